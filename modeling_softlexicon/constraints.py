@@ -37,7 +37,7 @@ class Constraints:
 
     def entities(self, texts: list[str], emissions: Tensor, lengths: Tensor) -> list[Found]:
         """Decode with the forced terms pinned, and again with O pinned wherever a blocked term was tagged."""
-        emissions = emissions.float().clone()
+        emissions = emissions.to("cpu", torch.float32, copy=True)
         stops = [self.blocked.find(text) for text in texts]
         forced = [self._force(*row) for row in zip(texts, stops, emissions, strict=True)]
         while True:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .crf_kernels import AVAILABLE as HAS_KERNELS
+from .compiling import HAS_KERNELS
 from .crf_kernels import decode, read_entities
 from .crf_recursions import forward_backward, length_mask, viterbi
 from .tags import CLOSING, OPENING, split_tag, tag_names
@@ -92,7 +92,9 @@ class ConstrainedCRF(nn.Module):
 
     def forward(self, emissions: Tensor, lengths: Tensor) -> Lattice:
         """`emissions` is [rows, width, states]; row r holds `lengths[r]` characters, then padding."""
-        device = emissions.device if emissions.is_cuda else torch.device("cpu")  # MPS has no float64
+        # A GPU launches kernels for each character, which is slower than one copy and the compiled loops.
+        # MPS has no float64.
+        device = emissions.device if emissions.is_cuda and not HAS_KERNELS else torch.device("cpu")
 
         def constrained(scores: Tensor, allowed: np.ndarray) -> Tensor:
             return torch.where(
@@ -107,9 +109,11 @@ class ConstrainedCRF(nn.Module):
 
     def entities(self, emissions: Tensor, lengths: Tensor) -> list[Found]:
         """Find the entities on the best paths, by row and then by start."""
-        if not (HAS_KERNELS and emissions.is_cpu):
+        if not HAS_KERNELS:
             return self(emissions, lengths).entities(self.label_of, self.opens)
         tensors = emissions, self.start_transitions, self.end_transitions, self.transitions
         scores, *parameters = (tensor.float().numpy(force=True) for tensor in tensors)
         allowed = self.may_start, self.may_end, self.may_follow
-        return decode(scores, lengths.numpy(), tuple(parameters), allowed, self.label_of, self.opens)
+        return decode(
+            scores, lengths.numpy(force=True), tuple(parameters), allowed, self.label_of, self.opens
+        )

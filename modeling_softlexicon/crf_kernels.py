@@ -1,27 +1,8 @@
 """The CRF's loops, compiled where numba is installed. `crf_recursions` has plain twins of the recursions."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
-
 import numpy as np
 
-try:
-    from numba import njit
-
-    AVAILABLE = True
-except ImportError:
-    AVAILABLE = False
-
-
-def compiled(function: Callable) -> Any:
-    if not AVAILABLE:
-        return function
-    # Not all of fastmath: infinities mark what is forbidden.
-    kernel = njit(function, nogil=True, fastmath={"contract", "nsz"}, error_model="numpy")
-    with suppress(RuntimeError):  # there may be no folder that this user can write to
-        kernel.enable_caching()
-    return kernel
+from .compiling import compiled
 
 
 @compiled
@@ -144,6 +125,48 @@ def read_entities(
 
 
 @compiled
+def _scores(
+    emissions: np.ndarray,
+    lengths: np.ndarray,
+    parameters: tuple[np.ndarray, ...],
+    allowed: tuple[np.ndarray, ...],
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each character's scores, less the highest of them, and the transitions."""
+    scores = emissions.astype(np.float64)
+    rows, width, states = scores.shape
+    for row in range(rows):
+        for state in range(states):
+            scores[row, 0, state] += parameters[0][state] if allowed[0][state] else -np.inf
+            scores[row, lengths[row] - 1, state] += parameters[1][state] if allowed[1][state] else -np.inf
+        for t in range(width):
+            peak = -np.inf
+            for state in range(states):
+                peak = max(peak, scores[row, t, state])
+            for state in range(states):
+                scores[row, t, state] -= peak
+    return scores, np.where(allowed[2], parameters[2], -np.inf)
+
+
+@compiled
+def _read_rows(
+    paths: np.ndarray,
+    potentials: np.ndarray,
+    lengths: np.ndarray,
+    weights: np.ndarray,
+    label_of: np.ndarray,
+    opens: np.ndarray,
+) -> list[tuple[int, int, int, int, float]]:
+    """Sum one row at a time, which stays in the cache, and only the rows that hold an entity."""
+    found = []
+    for row in range(len(paths)):
+        if paths[row].any():
+            one = slice(row, row + 1)
+            sums = forward_backward(potentials[one], lengths[one], weights)
+            for entity in read_entities(paths[one], potentials[one], weights, sums, label_of, opens):
+                found.append((row, *entity[1:]))
+    return found
+
+
 def decode(
     emissions: np.ndarray,
     lengths: np.ndarray,
@@ -153,18 +176,7 @@ def decode(
     opens: np.ndarray,
 ) -> list[tuple[int, int, int, int, float]]:
     """The twin of `Lattice.entities`, from the emissions on. Both tuples hold start, end and transitions."""
-    transitions = np.where(allowed[2], parameters[2], -np.inf)
-    scores, potentials = emissions.astype(np.float64), np.zeros(emissions.shape)
-    for row, length in enumerate(lengths):
-        for state in range(len(transitions)):
-            scores[row, 0, state] += parameters[0][state] if allowed[0][state] else -np.inf
-            scores[row, length - 1, state] += parameters[1][state] if allowed[1][state] else -np.inf
-        for t in range(length):
-            peak = -np.inf
-            for state in range(len(transitions)):
-                peak = max(peak, scores[row, t, state])
-            for state in range(len(transitions)):
-                potentials[row, t, state] = np.exp(scores[row, t, state] - peak)
-    weights = np.exp(transitions)
-    sums = forward_backward(potentials, lengths, weights)
-    return read_entities(viterbi(scores, lengths, transitions), potentials, weights, sums, label_of, opens)
+    scores, transitions = _scores(emissions, lengths, parameters, allowed)
+    paths = viterbi(scores, lengths, transitions)
+    potentials, weights = np.exp(scores, out=scores), np.exp(transitions)  # numba's own exp is far slower
+    return _read_rows(paths, potentials, lengths, weights, label_of, opens)

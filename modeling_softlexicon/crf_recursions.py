@@ -6,7 +6,7 @@ Both take O(rows * length * states²) time and O(rows * length * states) memory,
 import torch
 from torch import Tensor
 
-from .crf_kernels import AVAILABLE as HAS_KERNELS
+from .compiling import HAS_KERNELS
 from .crf_kernels import forward_backward as compiled_forward_backward
 from .crf_kernels import viterbi as compiled_viterbi
 

@@ -2,14 +2,18 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
 from .configuration_softlexicon import SoftLexiconConfig
+from .embedding_kernels import embed
 
 PLANE = 0x10000  # characters below this have a place in a lookup table
 SHARED_BIGRAM, SHARED_WORD = 0, 1  # the rows that stand for whatever has no vector of its own
+JOINED_FEATURES = ("input_ids", "bigram_ids", "set_slots", "set_word_ids", "set_weights")
+NO_TABLE = np.zeros((1, 0), np.float32)
 
 
 class LexiconEmbeddings(nn.Module):
@@ -57,6 +61,19 @@ class LexiconEmbeddings(nn.Module):
         if self.config.segment_words != "none":
             parts.append(self._segment_words(input_ids, features))
         return parts
+
+    def from_joined(self, features: dict[str, np.ndarray], bounds: np.ndarray) -> Tensor:
+        """The whole input at once, from `tokenizer.joined`. Only for tagging on a CPU, with no segments."""
+        config = self.config
+        used = {
+            "characters": config.use_characters,
+            "bigrams": config.use_bigrams,
+            "words": config.use_word_sets,
+        }
+        tables = tuple(self.tables[name].weight.detach().numpy() if used[name] else NO_TABLE for name in used)
+        arrays = tuple(features[name] for name in JOINED_FEATURES)
+        rows = self.character_rows.numpy()
+        return torch.from_numpy(embed(bounds, arrays, tables, rows, config.spare_character_rows))
 
     def _look_up(self, table: str, ids: Tensor) -> Tensor:
         # On a CPU the gradient of `index_select` is several times faster than that of `embedding`.

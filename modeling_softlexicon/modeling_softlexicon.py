@@ -132,12 +132,16 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
             self.crf.end_transitions[new] = crf.end_transitions[old]
             self.crf.transitions[new[:, None], new] = crf.transitions[old[:, None], old]
 
-    def encode(self, parts: list[Tensor], input_ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """From the embeddings' parts to the CRF's emissions and the features behind them."""
+    def inputs(self, features: dict[str, Tensor], lengths: Tensor) -> Tensor:
+        """Give each character's input to the encoder."""
+        parts = self.embeddings(features["input_ids"], features)
         if self.bert:
-            parts = [*parts, self.bert(input_ids, lengths).to(self.dtype)]
-        features = self.encoder(self.dropout(torch.cat(parts, 2)), lengths)
-        return self.classifier(self.dropout(features)), features
+            parts = [*parts, self.bert(features["input_ids"], lengths).to(self.dtype)]
+        return torch.cat(parts, 2)
+
+    def emissions(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """Give the CRF's input, for tagging."""
+        return self.classifier(self.encoder(inputs, lengths))
 
     @can_return_tuple
     def forward(
@@ -174,6 +178,7 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
                 loss=None if labels is None else 0 * self.crf.transitions.sum(), logits=nothing
             )
         given = {
+            "input_ids": input_ids,
             "attention_mask": attention_mask,
             "bigram_ids": bigram_ids,
             "set_slots": set_slots,
@@ -183,14 +188,13 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
             "segment_starts": segment_starts,
         }
         try:
-            parts = self.embeddings(
-                input_ids, {name: value for name, value in given.items() if value is not None}
-            )
+            inputs = self.inputs({name: value for name, value in given.items() if value is not None}, lengths)
         except KeyError as name:
             raise ValueError(
                 f"The model needs {name}. Pass all that the tokenizer gives: model(**inputs)."
             ) from None
-        emissions, features = self.encode(parts, input_ids, lengths)
+        features = self.encoder(self.dropout(inputs), lengths)
+        emissions = self.classifier(self.dropout(features))
 
         lattice = self.crf(emissions, lengths)
         loss, logits = None, None

@@ -6,15 +6,19 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from .compiling import HAS_KERNELS
 from .constraints import Constraints
 from .crf import Found
-from .crf_kernels import AVAILABLE as HAS_KERNELS
 from .windows import Window, cut, sentence_ends
 
 MAX_TEXT_LENGTH = 10_000_000
-# Small batches stay in a core's cache. The plain CRF pays for each step, so it needs many rows.
-BATCH_CHARACTERS = {"cpu": 6144 if HAS_KERNELS else 16384, "accelerator": 65536}
+# A batch's characters, without BERT and with it. The plain CRF pays for each step, so it needs many rows.
+CPU_BATCH = 8192 if HAS_KERNELS else 16384, 1024
+GPU_BATCH = 65536, 16384
+SMALLEST_SHARE = 512  # fewer characters are not worth a thread
+GPU_THREADS = 4  # some tokenize and decode while others wait for the GPU
 
 
 class Tagger:
@@ -57,39 +61,46 @@ class Tagger:
             ]
         return results
 
+    @torch.inference_mode()
     def _tag_batch(self, texts: list[str], constraints: Constraints | None) -> list[Found]:
-        model, crf = self.model, self.model.crf
-        arrays = self.tokenizer.batch(texts) | {"lengths": np.array([len(text) for text in texts])}
-        with torch.inference_mode():
-            device = crf.transitions.device
-            features = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
-            input_ids, lengths = features["input_ids"], features["lengths"]
-            emissions, _ = model.encode(model.embeddings(input_ids, features), input_ids, lengths)
-            return (
-                constraints.entities(texts, emissions, lengths)
-                if constraints
-                else crf.entities(emissions, lengths)
-            )
+        lengths = torch.from_numpy(np.array([len(text) for text in texts]))
+        emissions = self.model.emissions(*self._inputs(texts, lengths))
+        if constraints:
+            return constraints.entities(texts, emissions, lengths)
+        return self.model.crf.entities(emissions, lengths)
+
+    def _inputs(self, texts: list[str], lengths: Tensor) -> tuple[Tensor, Tensor]:
+        model, config = self.model, self.model.config
+        weight = model.classifier.weight
+        fits_kernel = weight.is_cpu and weight.dtype == torch.float32 and config.segment_words == "none"
+        if HAS_KERNELS and fits_kernel and not config.bert:
+            return model.embeddings.from_joined(*self.tokenizer.joined(texts)), lengths
+        arrays = self.tokenizer.batch(texts).items()
+        features = {name: torch.from_numpy(array).to(weight.device) for name, array in arrays}
+        lengths = lengths.to(weight.device)
+        return model.inputs(features, lengths), lengths
 
     def _tag_pieces(
         self, pieces: list[str], batch_size: int | None, constraints: Constraints | None
     ) -> list[list[Found]]:
         results: list[list[Found]] = [[] for _ in pieces]
-        device = self.model.crf.transitions.device
 
         def tag(numbers: list[int]) -> None:
             for found in self._tag_batch([pieces[number] for number in numbers], constraints):
                 results[numbers[found[0]]].append(found)
 
-        budget = BATCH_CHARACTERS["cpu" if device.type == "cpu" else "accelerator"]
+        threads, on_cpu = torch.get_num_threads(), self.model.classifier.weight.is_cpu
+        budget, workers = (CPU_BATCH if on_cpu else GPU_BATCH)[bool(self.model.config.bert)], threads
+        if not on_cpu:
+            workers = min(threads, GPU_THREADS)
+        elif HAS_KERNELS:
+            budget = min(budget, max(sum(map(len, pieces)) // threads, SMALLEST_SHARE))
         batches = list(_by_length(pieces, budget, batch_size))
-        threads = torch.get_num_threads()
-        if device.type != "cpu" or min(threads, len(batches)) < 2:
+        if (workers := min(workers, len(batches))) < 2:
             for batch in batches:
                 tag(batch)
             return results
         # An LSTM's steps are too small to share among cores, so each core takes whole batches.
-        workers = min(threads, len(batches))
         pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,))
         try:
             list(pool.map(tag, batches))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -26,6 +27,7 @@ except ImportError as error:
 FOLDER = "onnx"
 STAMP = "weights.sha256"
 INPUTS = ["values", "lengths"]
+RUN_CHARACTERS = 1536  # more at once would overflow a core's cache
 
 
 class _Graph(nn.Module):
@@ -55,12 +57,7 @@ def export(model: PathLike, fp32: bool = False) -> Path:
         )
     network = load(checkpoint, device="cpu").model.float().requires_grad_(False)
     lengths = torch.tensor([5, 3])
-    graphs = {
-        "encoder": (
-            lambda values, lengths: network.classifier(network.encoder(values, lengths)),
-            torch.zeros(2, 5, network.encoder.input_size),
-        )
-    }
+    graphs = {"encoder": (network.emissions, torch.zeros(2, 5, network.encoder.input_size))}
     if network.bert:
         graphs["bert"] = network.bert.read, torch.zeros(2, 5, dtype=torch.int64)
     if (checkpoint / FOLDER / STAMP).exists():
@@ -96,7 +93,7 @@ def _write_graph(graph: nn.Module, example: tuple[Tensor, Tensor], path: Path, f
         logging.disable(logging.NOTSET)
 
 
-def _open_graph(path: Path) -> Callable[[Tensor, Tensor], Tensor]:
+def _open_graph(path: Path, size: int) -> Callable[[Tensor, Tensor], Tensor]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the pipeline gives each core its own batch
     try:
@@ -105,7 +102,14 @@ def _open_graph(path: Path) -> Callable[[Tensor, Tensor], Tensor]:
         raise InputError(f"{path} is damaged ({error}). Run `softlexicon export` again.") from error
 
     def run(values: Tensor, lengths: Tensor) -> Tensor:
-        return torch.from_numpy(session.run(None, {"values": values.numpy(), "lengths": lengths.numpy()})[0])
+        arrays, sizes = values.numpy(), lengths.numpy()
+        output = np.zeros((*arrays.shape[:2], size), np.float32)
+        step = max(RUN_CHARACTERS // arrays.shape[1], 1)
+        for first in range(0, len(sizes), step):
+            rows = slice(first, first + step)
+            part = rows, slice(sizes[rows].max())
+            output[part] = session.run(None, {"values": arrays[part], "lengths": sizes[rows]})[0]
+        return torch.from_numpy(output)
 
     return run
 
@@ -123,8 +127,8 @@ def run_by_onnx(network: Any, checkpoint: Path) -> Any:
         raise InputError('The ONNX back end runs on the CPU. Leave out `device`, or use backend="torch".')
     view = copy.copy(network)
     # Plain attributes come before a module's children, and leave the original's children alone.
-    vars(view).update(encoder=_open_graph(folder / "encoder.onnx"), classifier=nn.Identity())
+    vars(view)["emissions"] = _open_graph(folder / "encoder.onnx", len(network.crf.states))
     if network.bert:
         vars(view)["bert"] = copy.copy(network.bert)
-        vars(view.bert)["read"] = _open_graph(folder / "bert.onnx")
+        vars(view.bert)["read"] = _open_graph(folder / "bert.onnx", network.bert.size)
     return view

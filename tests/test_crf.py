@@ -15,7 +15,7 @@ from modeling_softlexicon.tags import spans_to_tags, tag_names, tags_to_spans
 ROUTES = [
     "compiled",
     "plain",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
+    pytest.param("plain on cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
 ]
 seeds, schemes = st.integers(0, 10**6), st.sampled_from(["BMES", "BIO"])
 
@@ -23,11 +23,11 @@ seeds, schemes = st.integers(0, 10**6), st.sampled_from(["BMES", "BIO"])
 @pytest.fixture(scope="module", params=ROUTES)
 def device(request):
     with pytest.MonkeyPatch.context() as patch:
-        if request.param == "plain":
+        if request.param != "compiled":
             patch.setattr(crf_recursions, "HAS_KERNELS", False)
             patch.setattr(crf_module, "HAS_KERNELS", False)
             patch.setattr(crf_module, "read_entities", crf_kernels.read_entities.py_func)
-        yield "cuda" if request.param == "cuda" else "cpu"
+        yield "cuda" if "cuda" in request.param else "cpu"
 
 
 def random_problem(seed, scheme, lengths, device, spread=2.0):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 import torch
-from conftest import SMALL, approximately, spans, tag_alone
+from conftest import SMALL, approximately, tag_alone
 from transformers import AutoModel, BertTokenizer
 
 import softlexicon
@@ -51,6 +51,20 @@ def test_padding_and_batch_mates_change_no_feature(folders, texts, name):
     assert ner(texts) == approximately(map(ner, texts))
 
 
+@pytest.mark.parametrize("unused", [None, "use_characters", "use_bigrams", "use_word_sets"])
+def test_the_embedding_kernel_agrees_with_the_module(ner, texts, unused):
+    settings = {unused: False} if unused else {}
+    model = softlexicon.SoftLexiconForTokenClassification.from_tokenizer(ner.tokenizer, ["X"], **settings)
+    for parameter in model.eval().embeddings.parameters():
+        parameter.data.normal_()
+    features = dict(ner.tokenizer(texts, padding=True, return_tensors="pt"))
+    inside = features["attention_mask"].bool()
+    torch.testing.assert_close(
+        model.embeddings.from_joined(*ner.tokenizer.joined(texts))[inside],
+        model.inputs(features, inside.sum(1))[inside],
+    )
+
+
 def test_every_checkpoint_stands_alone_and_saves_again(python, folders, checkpoint, texts):
     models = [checkpoint, *folders.values()]
     found = 0
@@ -69,12 +83,15 @@ def test_the_fp32_graph_gives_the_same_entities(folders, texts, name):
 
 
 @pytest.mark.parametrize("name", ["bert", "mhsa-bilstm-crf"])
-def test_the_int8_graph_gives_nearly_the_same_entities(folders, texts, name):
+@torch.no_grad()
+def test_the_int8_graph_gives_nearly_the_same_emissions(folders, texts, name):
     softlexicon.export(folders[name])
+    ner = softlexicon.load(folders[name], backend="onnx")
+    features, lengths = dict(ner.tokenizer(texts[-1], return_tensors="pt")), torch.tensor([len(texts[-1])])
     rounded, exact = (
-        softlexicon.load(folders[name], backend=backend)(texts[-1]) for backend in ("onnx", "torch")
+        model.emissions(model.inputs(features, lengths), lengths) for model in (ner.tagger.model, ner.model)
     )
-    assert len(set(spans(rounded)) & set(spans(exact))) >= 0.8 * len(exact)
+    assert 0 < (rounded - exact).norm() < 0.05 * exact.norm()
 
 
 def test_an_encoder_is_tuned_or_frozen_and_leaves_no_path(folders, tiny_bert):

@@ -98,26 +98,31 @@ class LexiconTokenizer(PreTrainedTokenizer):
             sets[slot // 4][SETS[slot % 4]].append(text[start : start + matches.lengths[match]])
         return sets
 
-    def features(self, texts: list[str]) -> dict[str, list[np.ndarray]]:
-        """Give each feature as one array a text."""
+    def joined(self, texts: list[str]) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """Give the features of the texts as one, each followed by a separator, and where each starts."""
         codes, bounds = join_codes(texts)
-        flat = {
+        features = {
             "input_ids": codes.astype(np.int64),
             "attention_mask": np.ones(len(codes), np.int64),
             "bigram_ids": self.vocabulary.bigram_ids(codes),
         }
         if self.segmented:
-            flat["segment_ids"], flat["segment_starts"] = self.vocabulary.segments(codes)
-        spans = list(pairwise(bounds.tolist()))
-        features = {name: [flat[name][start : after - 1] for start, after in spans] for name in flat}
+            features["segment_ids"], features["segment_starts"] = self.vocabulary.segments(codes)
+        entries = self.vocabulary.entries(codes, self.count_exponent)
+        return features | dict(zip(ENTRY_FEATURES, entries, strict=True)), bounds
 
-        slots, rows, weights = self.vocabulary.entries(codes, self.count_exponent)
-        entry_bounds = slots.searchsorted(4 * bounds)
-        slots -= (4 * bounds[:-1]).repeat(np.diff(entry_bounds))
-        spans = list(pairwise(entry_bounds.tolist()))
-        for name, values in zip(ENTRY_FEATURES, (slots, rows, weights), strict=True):
-            features[name] = [values[start : after - 4] for start, after in spans]  # less the separator's
-        return features
+    def features(self, texts: list[str]) -> dict[str, list[np.ndarray]]:
+        """Give each feature as one array a text."""
+        joined, bounds = self.joined(texts)
+        entry_bounds = joined["set_slots"].searchsorted(4 * bounds)
+        joined["set_slots"] -= (4 * bounds[:-1]).repeat(np.diff(entry_bounds))
+        # Leave out each separator, and its four empty sets.
+        characters = [slice(start, after - 1) for start, after in pairwise(bounds.tolist())]
+        entries = [slice(start, after - 4) for start, after in pairwise(entry_bounds.tolist())]
+        return {
+            name: [values[part] for part in (entries if name in ENTRY_FEATURES else characters)]
+            for name, values in joined.items()
+        }
 
     def batch(self, texts: list[str]) -> dict[str, np.ndarray]:
         """The short way to `self(texts, padding=True, return_tensors="np")`."""

@@ -1,0 +1,22 @@
+"""numba, where it is installed. A checkpoint works without it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+try:
+    from numba import njit
+
+    HAS_KERNELS = True
+except ImportError:
+    HAS_KERNELS = False
+
+
+def compiled(function: Callable) -> Any:
+    if not HAS_KERNELS:
+        return function
+    # Not all of fastmath: infinities mark what is forbidden.
+    kernel = njit(function, nogil=True, fastmath={"contract", "nsz"}, error_model="numpy")
+    with suppress(RuntimeError):  # there may be no folder that this user can write to
+        kernel.enable_caching()
+    return kernel

@@ -1,0 +1,40 @@
+"""The compiled twin of `LexiconEmbeddings.forward`, for tagging."""
+
+import numpy as np
+
+from .compiling import compiled
+
+
+@compiled
+def embed(
+    bounds: np.ndarray,
+    features: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    tables: tuple[np.ndarray, np.ndarray, np.ndarray],
+    character_rows: np.ndarray,
+    spare_rows: int,
+) -> np.ndarray:
+    """Turn the tokenizer's joined features into [rows, width, size]. An unused table has no columns."""
+    codes, bigram_ids, slots, word_ids, weights = features
+    characters, bigrams, words = tables
+    lengths = np.diff(bounds) - 1
+    sets_column = characters.shape[1] + bigrams.shape[1]
+    inputs = np.zeros((len(lengths), lengths.max(), sets_column + 4 * words.shape[1]), np.float32)
+
+    def add(row: int, step: int, column: int, table: np.ndarray, index: int, weight: np.float32) -> None:
+        for offset in range(np.uint64(table.shape[1])):  # unsigned indices let this loop vectorize
+            inputs[row, step, np.uint64(column) + offset] += weight * table[index, offset]
+
+    entry, whole = 0, np.float32(1)
+    for row, length in enumerate(lengths):
+        entry += 4 if row else 0  # the separator's empty sets
+        for step in range(length):
+            place = bounds[row] + step
+            code = codes[place]
+            index = character_rows[code] if code < len(character_rows) else code % spare_rows
+            add(row, step, 0, characters, index, whole)
+            add(row, step, characters.shape[1], bigrams, bigram_ids[place], whole)
+            while slots[entry] >> 2 == place:
+                column = sets_column + (slots[entry] & 3) * words.shape[1]
+                add(row, step, column, words, word_ids[entry], weights[entry])
+                entry += 1
+    return inputs
