@@ -5,6 +5,7 @@ lexicon and windows, and is spared the entity scores that pytorch-crf cannot giv
 """
 
 import random
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -74,11 +75,12 @@ class UsualBuild(nn.Module):
             length, _, depth = item[2].shape
             characters[row, :length], bigrams[row, :length] = item[:2]
             ids[row, :length, :, :depth], weights[row, :length, :, :depth] = item[2:]
-        sets = (self.words(torch.from_numpy(ids)) * torch.from_numpy(weights)[..., None]).sum(3).flatten(2)
-        parts = [self.characters(torch.from_numpy(characters)), self.bigrams(torch.from_numpy(bigrams)), sets]
+        tensor = partial(torch.as_tensor, device=self.output.weight.device)
+        sets = (self.words(tensor(ids)) * tensor(weights)[..., None]).sum(3).flatten(2)
+        parts = [self.characters(tensor(characters)), self.bigrams(tensor(bigrams)), sets]
         packed = pack_padded_sequence(self.dropout(torch.cat(parts, 2)), lengths, True, enforce_sorted=False)
         hidden, _ = pad_packed_sequence(self.lstm(packed)[0], batch_first=True)
-        return self.output(self.dropout(hidden)), torch.arange(shape[1]) < lengths[:, None]
+        return self.output(self.dropout(hidden)), tensor(torch.arange(shape[1]) < lengths[:, None])
 
     def train_epoch(self, examples: list[tuple[Features, list[int]]], batch_size: int = 32) -> None:
         self.train()
@@ -89,7 +91,7 @@ class UsualBuild(nn.Module):
         for batch in batches:
             emissions, mask = self([features for features, _ in batch])
             tags = nn.utils.rnn.pad_sequence([torch.tensor(tags) for _, tags in batch], batch_first=True)
-            (-self.crf(emissions, tags, mask, reduction="mean")).backward()
+            (-self.crf(emissions, tags.to(mask.device), mask, reduction="mean")).backward()
             nn.utils.clip_grad_norm_(self.parameters(), 5.0)
             optimizer.step()
             optimizer.zero_grad()

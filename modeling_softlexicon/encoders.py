@@ -1,5 +1,7 @@
 """The sequence encoder: a BiLSTM, self-attention, or both. Padding never reaches a character."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
@@ -32,23 +34,36 @@ class BiLSTM(nn.Module):
         self.leftward = nn.LSTM(input_size, size)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        return torch.cat([self.read_rightward(inputs), self.read_leftward(inputs, lengths)], 2)
+
+    def read_rightward(self, inputs: Tensor) -> Tensor:
+        return self.rightward(inputs.transpose(0, 1))[0].transpose(0, 1)
+
+    def read_leftward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         rows, width, _ = inputs.shape
         steps = torch.arange(width, device=inputs.device)[:, None]
         row_numbers = torch.arange(rows, device=inputs.device)
         mirrored = torch.where(steps < lengths, lengths - 1 - steps, steps)  # [width, rows]
-        # Each gather also transposes: the LSTMs work time first.
-        rightward, leftward = self.run_both(
-            inputs.transpose(0, 1), _gather(inputs, row_numbers * width + mirrored)
-        )
-        return torch.cat([rightward.transpose(0, 1), _gather(leftward, (mirrored * rows + row_numbers).T)], 2)
-
-    def run_both(self, inputs: Tensor, mirrored: Tensor) -> tuple[Tensor, Tensor]:
-        return self.rightward(inputs)[0], self.leftward(mirrored)[0]
+        # Each shuffle also transposes: the LSTM works time first.
+        there, back = row_numbers * width + mirrored, (mirrored * rows + row_numbers).T
+        shuffle = _Shuffle.apply if self.training else _Shuffle.forward
+        return shuffle(self.leftward(shuffle(inputs, there, back))[0], back, there)
 
 
-def _gather(values: Tensor, places: Tensor) -> Tensor:
-    """Pick vectors by their place in the first two dimensions, flattened."""
-    return values.flatten(0, 1).index_select(0, places.flatten()).view(*places.shape, values.shape[2])
+class _Shuffle(torch.autograd.Function):
+    """Reorder vectors by their place in the first two dimensions. The gradient takes the way back."""
+
+    @staticmethod
+    def forward(values: Tensor, places: Tensor, way_back: Tensor) -> Tensor:
+        return values.flatten(0, 1).index_select(0, places.flatten()).view(*places.shape, values.shape[2])
+
+    @staticmethod
+    def setup_context(context: Any, inputs: tuple[Tensor, ...], output: Tensor) -> None:
+        context.save_for_backward(*inputs[1:])
+
+    @staticmethod
+    def backward(context: Any, upstream: Tensor) -> tuple[Tensor, None, None]:
+        return _Shuffle.forward(upstream, *reversed(context.saved_tensors)), None, None
 
 
 class SelfAttention(nn.Module):

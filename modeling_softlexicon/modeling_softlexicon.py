@@ -193,6 +193,8 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
             raise ValueError(
                 f"The model needs {name}. Pass all that the tokenizer gives: model(**inputs)."
             ) from None
+        if torch.is_autocast_enabled("cpu"):  # at once, so that dropout and copies move half the bytes
+            inputs = inputs.to(torch.get_autocast_dtype("cpu"))
         features = self.encoder(self.dropout(inputs), lengths)
         emissions = self.classifier(self.dropout(features))
 

@@ -15,9 +15,10 @@ from .windows import Window, cut, sentence_ends
 
 MAX_TEXT_LENGTH = 10_000_000
 # A batch's characters, without BERT and with it. The plain CRF pays for each step, so it needs many rows.
-CPU_BATCH = 8192 if HAS_KERNELS else 16384, 1024
+CPU_BATCH = 8192 if HAS_KERNELS else 16384, 512
 GPU_BATCH = 65536, 16384
-SMALLEST_SHARE = 512  # fewer characters are not worth a thread
+# A small input is shared out too, in a way that the number of cores never changes.
+SHARES, SMALLEST_SHARE = 4, 1024
 GPU_THREADS = 4  # some tokenize and decode while others wait for the GPU
 
 
@@ -94,7 +95,7 @@ class Tagger:
         if not on_cpu:
             workers = min(threads, GPU_THREADS)
         elif HAS_KERNELS:
-            budget = min(budget, max(sum(map(len, pieces)) // threads, SMALLEST_SHARE))
+            budget = min(budget, max(sum(map(len, pieces)) // SHARES, SMALLEST_SHARE))
         batches = list(_by_length(pieces, budget, batch_size))
         if (workers := min(workers, len(batches))) < 2:
             for batch in batches:

@@ -27,7 +27,8 @@ except ImportError as error:
 FOLDER = "onnx"
 STAMP = "weights.sha256"
 INPUTS = ["values", "lengths"]
-RUN_CHARACTERS = 1536  # more at once would overflow a core's cache
+# The runtime's int8 kernel takes six rows at a time, and more characters would overflow a core's cache.
+RUN_ROWS, RUN_WIDTH = 6, 256
 
 
 class _Graph(nn.Module):
@@ -104,7 +105,7 @@ def _open_graph(path: Path, size: int) -> Callable[[Tensor, Tensor], Tensor]:
     def run(values: Tensor, lengths: Tensor) -> Tensor:
         arrays, sizes = values.numpy(), lengths.numpy()
         output = np.zeros((*arrays.shape[:2], size), np.float32)
-        step = max(RUN_CHARACTERS // arrays.shape[1], 1)
+        step = RUN_ROWS * max(RUN_WIDTH // arrays.shape[1], 1)
         for first in range(0, len(sizes), step):
             rows = slice(first, first + step)
             part = rows, slice(sizes[rows].max())

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -29,6 +31,9 @@ app.add_typer(lexicon, name="lexicon")
 
 
 def main() -> None:
+    # Walking the objects of torch and transformers, during their import and at exit, takes seconds.
+    gc.set_threshold(2000, 10, 1000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     progress = logging.getLogger("softlexicon")

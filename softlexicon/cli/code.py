@@ -1,6 +1,5 @@
 """`softlexicon code`: suggest codes for names."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +31,7 @@ def code(
     from datasets_scripts.files import name_of
     from datasets_scripts.tables import TABLE_ENDINGS
     from datasets_scripts.texts import read_texts, renamed_apart
+    from softlexicon.exports import to_json
     from softlexicon.outputs import open_output
     from softlexicon.terms.code_inputs import require_short
     from softlexicon.terms.coding import CodeSuggester
@@ -44,4 +44,4 @@ def code(
         for number, record in enumerate(records, 1):
             require_short(record["text"], f"{name_of(file)}, name {number}")
             coded = {**renamed_apart(record, ["parts"]), "parts": suggester.suggest(record["text"], top)}
-            stream.write(json.dumps(coded, ensure_ascii=False) + "\n")
+            stream.write(to_json(coded) + "\n")

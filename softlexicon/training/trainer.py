@@ -40,7 +40,7 @@ def keep_freed_memory() -> None:
 
 
 def make_arguments(recipe: Recipe, folder: Path, seed: int) -> TrainingArguments:
-    return TrainingArguments(
+    arguments = TrainingArguments(
         **{
             "output_dir": str(folder),
             "seed": seed,
@@ -64,6 +64,8 @@ def make_arguments(recipe: Recipe, folder: Path, seed: int) -> TrainingArguments
         }
         | recipe.arguments
     )
+    arguments._n_gpu = min(arguments.n_gpu, 1)  # more take torchrun: DataParallel would scatter the hooks
+    return arguments
 
 
 class RecipeTrainer(Trainer):

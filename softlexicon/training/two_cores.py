@@ -13,27 +13,26 @@ class _BothDirections(torch.autograd.Function):
     """Autograd has one CPU thread, so each direction gets a graph of its own."""
 
     @staticmethod
-    def forward(
-        context: Any, pool: Executor, lstm: Any, inputs: Tensor, mirrored: Tensor
-    ) -> tuple[Tensor, ...]:
+    def forward(context: Any, pool: Executor, lstm: Any, inputs: Tensor, lengths: Tensor) -> Tensor:
         is_autocast = torch.is_autocast_enabled("cpu")  # a thread does not inherit it
 
-        def run(direction: Any, values: Tensor) -> tuple[Tensor, Tensor]:
-            values = values.detach().requires_grad_()
+        def run(direction: Any, *rest: Tensor) -> tuple[Tensor, Tensor]:
+            values = inputs.detach().requires_grad_()
             with torch.enable_grad(), torch.autocast("cpu", enabled=is_autocast):
-                return values, direction(values)[0]
+                return values, direction(values, *rest)
 
-        leftward = pool.submit(run, lstm.leftward, mirrored)
-        context.pool, context.graphs = pool, (run(lstm.rightward, inputs), leftward.result())
-        return tuple(outputs.detach() for _, outputs in context.graphs)
+        rightward = pool.submit(run, lstm.read_rightward)
+        context.pool, context.graphs = pool, (run(lstm.read_leftward, lengths), rightward.result())
+        return torch.cat([outputs for _, outputs in reversed(context.graphs)], 2)
 
     @staticmethod
-    def backward(context: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
-        (inputs, rightward), (mirrored, leftward) = context.graphs
-        waiting = context.pool.submit(leftward.backward, upstream[1])
-        rightward.backward(upstream[0])
+    def backward(context: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
+        (left_inputs, leftward), (right_inputs, rightward) = context.graphs
+        right_half, left_half = upstream.chunk(2, 2)
+        waiting = context.pool.submit(rightward.backward, right_half)
+        leftward.backward(left_half)
         waiting.result()
-        return None, None, inputs.grad, mirrored.grad
+        return None, None, left_inputs.grad.add_(right_inputs.grad), None
 
 
 @contextmanager
@@ -48,8 +47,8 @@ def core_for_each_direction(model: Any, arguments: Any) -> Iterator[None]:
     torch.set_num_threads(1)
     try:
         with ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            lstm.run_both = lambda *inputs: _BothDirections.apply(pool, lstm, *inputs)
+            lstm.forward = lambda *inputs: _BothDirections.apply(pool, lstm, *inputs)
             yield
     finally:
-        vars(lstm).pop("run_both", None)
+        vars(lstm).pop("forward", None)
         torch.set_num_threads(threads)
