@@ -22,6 +22,7 @@ Rows = Iterator[tuple[str, list[Scores]]]
 
 # The papers' presets run for up to 100 epochs. These tables stop early, and freeze BERT.
 SHORT = {"epochs": 8, "patience": 2}
+SEEDS = (42, 43, 44)
 
 
 def measure(folder: Path, data: list, **options: Any) -> Scores:
@@ -44,13 +45,17 @@ def on_ccks(folder: Path, lexicon: str = "both", **options: Any) -> Scores:
     return measure(folder, corpora.parts("ccks2019"), dataset_name="ccks2019-published", **terms | options)
 
 
+def default_run(work: Path, seed: int) -> Scores:
+    return on_ccks(work / f"default-{seed}", unlabeled=corpora.swapped_notes(work), seed=seed)
+
+
+def taught_run(work: Path, name: str, teachers: list[str], **options: Any) -> Scores:
+    notes = corpora.swapped_notes(work, step=6)
+    return on_ccks(work / name, unlabeled=notes, teachers=[work / each for each in teachers], **options)
+
+
 def default(work: Path) -> Rows:
-    notes = corpora.swapped_notes(work)
-    seeds = (42, 43, 44)
-    yield (
-        "Default, with term lists and notes",
-        [on_ccks(work / f"default-{n}", unlabeled=notes, seed=n) for n in seeds],
-    )
+    yield "Default, with term lists and notes", [default_run(work, seed) for seed in SEEDS]
 
 
 def bert(work: Path) -> Rows:
@@ -58,9 +63,11 @@ def bert(work: Path) -> Rows:
 
 
 def distilled(work: Path) -> Rows:
-    on_ccks(work / "bert", preset="bert")
-    options = {"unlabeled": corpora.swapped_notes(work, step=6), "teachers": [work / "bert"]}
-    yield "Default, distilled from `bert`", [on_ccks(work / "distilled", **options)]
+    """The default models teach BERT, which then teaches a default model."""
+    yield from default(work)
+    teachers = [f"default-{seed}" for seed in SEEDS]
+    yield "`bert`, taught by those", [taught_run(work, "bert-taught", teachers, preset="bert", epochs=3)]
+    yield "Default, distilled from that", [taught_run(work, "distilled", ["bert-taught"])]
 
 
 def others(work: Path) -> Rows:

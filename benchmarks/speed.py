@@ -30,7 +30,6 @@ from .timing import print_header, print_row, run_command, seconds
 SLOW_SAMPLE = 20  # slow systems read every twentieth test record
 RECIPES = {
     "Default": {},
-    "No adversarial steps": {"adversarial_share": 0},
     "Default, in fp32": {"bf16": False},
 }
 ALONE = """

@@ -81,10 +81,11 @@ class Collator:
 
     def __call__(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         hint_draw, *draws = torch.rand(len(examples) + 1).tolist()
-        chosen = [
-            self.pool[example["first"] + int(draw * (example["after"] - example["first"]))]
+        numbers = [
+            example["first"] + int(draw * (example["after"] - example["first"]))
             for example, draw in zip(examples, draws, strict=True)
         ]
+        chosen = [self.pool[number] for number in numbers]
         texts, labels = [text for text, _ in chosen], [ids for _, ids in chosen]
         tokenizer = self.plain
         if hint_draw < self.hint_share:
@@ -93,7 +94,7 @@ class Collator:
                 hints.tokenizer,
                 [self._hinted(hints, *row) for row in zip(texts, labels, strict=True)],
             )
-        batch = tokenizer.batch(texts)
+        batch = tokenizer.batch(texts) | {"segments": np.array(numbers)}
         batch["labels"] = np.full_like(batch["input_ids"], -100)
         for row, ids in zip(batch["labels"], labels, strict=True):
             row[: len(ids)] = ids

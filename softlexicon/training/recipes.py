@@ -28,11 +28,10 @@ class Recipe:
     freeze_vectors: bool = False
     segment_length: int = 128
     dev_share: float = 0.1
-    epochs: int = 24
+    epochs: int = 32
     min_steps: int = 1000
     epoch_decay: float | None = None
     patience: int | None = None
-    adversarial_share: float = 1.0
     adversarial_push: float = 0.3
     hint_share: float = 0.1
     teacher_share: float = 1.0
@@ -47,7 +46,7 @@ DEFAULT = {
     "max_grad_norm": 5.0,
 }
 PAPER = {"count_exponent": 1.0, "use_bigrams": False, "min_steps": 0, "hint_share": 0.0, "warmup_steps": 0}
-PAPER |= {"character_dropout": 0.0, "word_dropout": 0.0, "patience": 5, "adversarial_share": 0.0}
+PAPER |= {"character_dropout": 0.0, "word_dropout": 0.0, "patience": 5, "adversarial_push": 0.0}
 SURGICAL_TERMS = PAPER | {"character_size": 50, "bigram_size": 50, "word_size": 50, "lstm_size": 200}
 SURGICAL_TERMS |= {"dropout": 0.5, "learning_rate": 0.005, "epoch_decay": 0.05, "epochs": 100}
 SURGICAL_TERMS |= {"per_device_train_batch_size": 10}
@@ -65,7 +64,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "bert": {"encoder": DEFAULT_ENCODER, "learning_rate": 1.5e-3, "epochs": 5, "min_steps": 300}
     | {"per_device_train_batch_size": 12, "warmup_steps": 0.06, "dropout": 0.3}
-    | {"segment_length": 192, "window_length": 192, "adversarial_share": 0.0, "hint_share": 0.15}
+    | {"segment_length": 192, "window_length": 192, "adversarial_push": 0.0, "hint_share": 0.15}
     | {
         "character_size": 64,
         "bigram_size": 32,

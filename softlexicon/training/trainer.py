@@ -5,23 +5,25 @@ import logging
 import math
 import platform
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from datasets import Dataset
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 from transformers import EarlyStoppingCallback, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 from transformers.utils.logging import set_tqdm_hook
 
+from .adversary import Adversary
 from .recipes import Recipe
 
 logger = logging.getLogger(__name__)
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+ADVERSARY_FILE = "adversary.safetensors"
 MAX_EPOCHS = 100  # however few the examples
 CACHED_CHARACTERS = 1_000_000  # of a frozen encoder's features: 1.5 GB for BERT in bfloat16
 
@@ -64,7 +66,7 @@ def make_arguments(recipe: Recipe, folder: Path, seed: int) -> TrainingArguments
         }
         | recipe.arguments
     )
-    arguments._n_gpu = min(arguments.n_gpu, 1)  # more take torchrun: DataParallel would scatter the hooks
+    arguments._n_gpu = min(arguments.n_gpu, 1)  # more take torchrun: DataParallel would split the pushes
     return arguments
 
 
@@ -90,6 +92,10 @@ class RecipeTrainer(Trainer):
         callbacks = [Progress(), *([EarlyStoppingCallback(recipe.patience)] if recipe.patience else [])]
         super().__init__(args=args, train_dataset=examples, eval_dataset=[], callbacks=callbacks, **kwargs)
         self.remove_callback(PrinterCallback)
+        self.adversary = None
+        if recipe.adversarial_push and (size := self.model.embeddings.size):
+            lengths = [len(text) for text, _ in self.data_collator.pool]
+            self.adversary = Adversary(lengths, size, recipe.adversarial_push, self.accelerator)
         keep_freed_memory()
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
@@ -123,31 +129,21 @@ class RecipeTrainer(Trainer):
         return super().create_scheduler(num_training_steps, optimizer)
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Tensor:
-        """Learn from the batch, and on some steps also from its vectors pushed the most harmful way."""
-        step = partial(super().training_step, model, inputs, num_items_in_batch)
-        share, number = self.recipe.adversarial_share, self.state.global_step
-        if int((number + 1) * share) == int(number * share):
-            return step()
-        vectors: list[Tensor] = []
+        segments = inputs.pop("segments")
+        if not self.adversary:
+            return super().training_step(model, inputs, num_items_in_batch)
+        with self.adversary.pushing(self.model.embeddings, segments, inputs["input_ids"].shape[1]):
+            return super().training_step(model, inputs, num_items_in_batch)
 
-        def keep(module: Any, arguments: Any, parts: list[Tensor]) -> None:
-            vectors.extend(parts)
-            for part in parts:
-                part.retain_grad()
+    def _save_optimizer_and_scheduler(self, output_dir: str) -> None:
+        super()._save_optimizer_and_scheduler(output_dir)
+        if self.adversary and self.args.should_save:
+            save_file({"directions": self.adversary.directions}, Path(output_dir, ADVERSARY_FILE))
 
-        with self.model.embeddings.register_forward_hook(keep):
-            loss = step()
-        gradients: list[Any] = [part.grad for part in vectors]
-        lengths = inputs["attention_mask"].sum(1).to(loss.device)
-        mean_square = sum(gradient.square().sum((1, 2)) for gradient in gradients) / lengths
-        scale = (self.recipe.adversarial_push * (mean_square + 1e-20).rsqrt())[:, None, None]
-
-        def push(module: Any, arguments: Any, parts: list[Tensor]) -> list[Tensor]:
-            return [part.addcmul(gradient, scale) for part, gradient in zip(parts, gradients, strict=True)]
-
-        with self.model.embeddings.register_forward_hook(push):
-            step()
-        return loss
+    def _load_optimizer_and_scheduler(self, checkpoint: str | None) -> None:
+        super()._load_optimizer_and_scheduler(checkpoint)
+        if self.adversary and checkpoint:
+            self.adversary.directions.copy_(load_file(Path(checkpoint, ADVERSARY_FILE))["directions"])
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         scores = self.score_dev()
