@@ -92,8 +92,7 @@ class ConstrainedCRF(nn.Module):
 
     def forward(self, emissions: Tensor, lengths: Tensor) -> Lattice:
         """`emissions` is [rows, width, states]; row r holds `lengths[r]` characters, then padding."""
-        # A GPU launches kernels for each character, which is slower than one copy and the compiled loops.
-        # MPS has no float64.
+        # One copy to the compiled loops spares a GPU several launches for each character. MPS has no float64.
         device = emissions.device if emissions.is_cuda and not HAS_KERNELS else torch.device("cpu")
 
         def constrained(scores: Tensor, allowed: np.ndarray) -> Tensor:

@@ -35,7 +35,7 @@ class Adversary:
         directions = self.directions.index_select(0, rows.flatten()).view(*rows.shape, -1).float()
         scale = self.push * lengths.sqrt() / directions.flatten(1).norm(dim=1).clamp(min=1)
         pushes = directions.mul_(scale[:, None, None]).requires_grad_()
-        with embeddings.register_forward_hook(lambda module, inputs, parts: [torch.cat(parts, 2) + pushes]):
+        with embeddings.register_forward_hook(lambda _, inputs, parts: [torch.cat(parts, 2).add_(pushes)]):
             yield
         self._remember(rows, pushes.grad)
 
