@@ -21,6 +21,8 @@ def embed(
     inputs = np.zeros((len(lengths), lengths.max(), sets_column + 4 * words.shape[1]), np.float32)
 
     def add(row: int, step: int, column: int, table: np.ndarray, index: int, weight: np.float32) -> None:
+        if table.shape[1] and not 0 <= index < len(table):  # compiled code would read past the end
+            raise ValueError("An id has no vector, so the model's files are damaged. Copy the model again.")
         for offset in range(np.uint64(table.shape[1])):  # unsigned indices let this loop vectorize
             inputs[row, step, np.uint64(column) + offset] += weight * table[index, offset]
 

@@ -216,6 +216,13 @@ def test_a_damaged_checkpoint_gets_a_clear_error(checkpoint, tmp_path, name, dam
         softlexicon.load(path.parent)
 
 
+def test_a_word_added_to_the_file_without_its_count_is_refused(checkpoint, tmp_path):
+    path = shutil.copytree(checkpoint, tmp_path / "model") / "vocabulary.json"
+    path.write_text(path.read_text("utf-8").replace('"words":[', '"words":["甲乙丙",'), "utf-8")
+    with pytest.raises(ValueError, match="columns differ in length"):
+        softlexicon.load(path.parent)
+
+
 def test_missing_weights_are_never_made_up(checkpoint, tmp_path):
     path = shutil.copytree(checkpoint, tmp_path / "model") / "model.safetensors"
     save_file({name: value for name, value in load_file(path).items() if name != "crf.transitions"}, path)

@@ -65,6 +65,14 @@ def test_the_embedding_kernel_agrees_with_the_module(ner, texts, unused):
     )
 
 
+def test_the_embedding_kernel_refuses_an_id_with_no_vector(ner):
+    model = softlexicon.SoftLexiconForTokenClassification.from_tokenizer(ner.tokenizer, ["X"])
+    features, bounds = ner.tokenizer.joined(["胃癌"])
+    features["set_word_ids"][0] = model.config.word_rows
+    with pytest.raises(ValueError, match="damaged"):
+        model.embeddings.from_joined(features, bounds)
+
+
 def test_every_checkpoint_stands_alone_and_saves_again(python, folders, checkpoint, texts):
     models = [checkpoint, *folders.values()]
     found = 0

@@ -214,6 +214,8 @@ class Vocabulary:
             content = json.loads(path.read_bytes())
             if (version := content.pop("format_version")) <= FORMAT_VERSION:
                 arrays = {name: np.array(content[name], np.int64) for name in ("counts", "rows")}
+                if any(len(array) != len(content["lexicon"]["words"]) for array in arrays.values()):
+                    raise ValueError("its columns differ in length")
                 return cls(**content | arrays | {"lexicon": Lexicon.from_columns(**content["lexicon"])})
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{path} is damaged ({error}). Copy the model again.") from error
