@@ -162,8 +162,9 @@ def _read_rows(
         if paths[row].any():
             one = slice(row, row + 1)
             sums = forward_backward(potentials[one], lengths[one], weights)
-            for entity in read_entities(paths[one], potentials[one], weights, sums, label_of, opens):
-                found.append((row, *entity[1:]))
+            entities = read_entities(paths[one], potentials[one], weights, sums, label_of, opens)
+            for _, start, end, label, probability in entities:
+                found.append((row, start, end, label, probability))
     return found
 
 
