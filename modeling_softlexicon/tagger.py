@@ -17,6 +17,7 @@ MAX_TEXT_LENGTH = 10_000_000
 # A batch's characters, without BERT and with it. The plain CRF pays for each step, so it needs many rows.
 CPU_BATCH = 8192 if HAS_KERNELS else 16384, 512
 GPU_BATCH = 65536, 16384
+CPU_PADDING = 400  # in a batch, with the compiled CRF; more costs as much as another batch
 # A small input is shared out too, in a way that the number of cores never changes.
 SHARES, SMALLEST_SHARE = 4, 1024
 GPU_THREADS = 4  # some tokenize and decode while others wait for the GPU
@@ -92,11 +93,12 @@ class Tagger:
 
         threads, on_cpu = torch.get_num_threads(), self.model.classifier.weight.is_cpu
         budget, workers = (CPU_BATCH if on_cpu else GPU_BATCH)[bool(self.model.config.bert)], threads
+        padding = budget
         if not on_cpu:
             workers = min(threads, GPU_THREADS)
         elif HAS_KERNELS:
-            budget = min(budget, max(sum(map(len, pieces)) // SHARES, SMALLEST_SHARE))
-        batches = list(_by_length(pieces, budget, batch_size))
+            budget, padding = min(budget, max(sum(map(len, pieces)) // SHARES, SMALLEST_SHARE)), CPU_PADDING
+        batches = list(_by_length(pieces, budget, padding, batch_size))
         if (workers := min(workers, len(batches))) < 2:
             for batch in batches:
                 tag(batch)
@@ -111,11 +113,13 @@ class Tagger:
         return results
 
 
-def _by_length(pieces: list[str], characters: int, rows: int | None) -> Iterator[list[int]]:
-    """Group the pieces' numbers, longest first, into batches of about `characters` and at most `rows`."""
+def _by_length(pieces: list[str], characters: int, padding: int, rows: int | None) -> Iterator[list[int]]:
+    """Group the pieces' numbers, longest first, into batches that keep within all three limits."""
     order = sorted(range(len(pieces)), key=lambda number: -len(pieces[number]))
-    first = 0
+    lengths, first = np.array([len(pieces[number]) for number in order]), 0
     while first < len(order):
-        size = min(max(characters // len(pieces[order[first]]), 1), rows or len(order))
+        width = lengths[first]
+        fitting = lengths[first : first + min(max(characters // width, 1), rows or len(order))]
+        size = np.count_nonzero((width - fitting).cumsum() <= padding)
         yield order[first : first + size]
         first += size

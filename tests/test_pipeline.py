@@ -10,7 +10,7 @@ from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 import softlexicon
-from modeling_softlexicon.tagger import MAX_TEXT_LENGTH
+from modeling_softlexicon.tagger import MAX_TEXT_LENGTH, _by_length
 
 SENTENCE, PROCEDURE = "在全麻下行腹腔镜下胆囊切除术", "腹腔镜下胆囊切除术"
 
@@ -170,3 +170,14 @@ def test_impossible_constraints_are_refused(ner):
         ner(SENTENCE, force=["全麻"])
     with pytest.raises(ValueError, match="both forced and blocked"):
         ner(SENTENCE, force=[("全麻", "药物")], block=["全麻"])
+
+
+@given(st.lists(st.integers(1, 30)), st.integers(1, 100), st.integers(0, 20), st.integers(1, 9))
+def test_batches_hold_each_piece_once_and_keep_their_limits(lengths, characters, padding, rows):
+    batches = list(_by_length(["胃" * length for length in lengths], characters, padding, rows))
+    assert sorted(number for batch in batches for number in batch) == list(range(len(lengths)))
+    for batch in batches:
+        sizes = [lengths[number] for number in batch]
+        assert len(batch) <= rows
+        assert len(batch) == 1 or len(batch) * max(sizes) <= characters
+        assert len(batch) * max(sizes) - sum(sizes) <= padding
