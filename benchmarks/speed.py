@@ -64,9 +64,9 @@ def time_sample(system: Callable, test: list[str]) -> list[float]:
 
 def compare_rounding(pairs: dict[str, tuple], test: list) -> None:
     print_header("int8 against fp32", "F1, fp32", "F1, int8", "Entities the same")
-    for title, (exact, rounded, step) in pairs.items():
-        before, after = (list(softlexicon.tag_records(ner, test[::step])) for ner in (exact, rounded))
-        rows = [(test[::step], before), (test[::step], after), (before, after)]
+    for title, pair in pairs.items():
+        before, after = (list(softlexicon.tag_records(ner, test)) for ner in pair)
+        rows = [(test, before), (test, after), (before, after)]
         print_row(title, *(f"{100 * softlexicon.score(*row)['f1']:.2f}" for row in rows))
 
 
@@ -148,11 +148,11 @@ def main(model: str, bert_model: str | None = None) -> None:
             segmenting, ner.model.config.tags, **make_recipe("mhsa-bilstm-crf", {}).config
         )
         slow["`mhsa-bilstm-crf`, untrained"] = type(ner)(model=attention, tokenizer=segmenting, device="cpu")
-        pairs = {"Default": (ner, onnx, 1)}
+        pairs = {"Default": (ner, onnx)}
         if bert_model:
             bert = softlexicon.load(bert_model, "cpu"), with_graph(bert_model, work / "bert")
             slow |= {"`bert`, torch": bert[0], "`bert`, ONNX int8": bert[1]}
-            pairs["`bert`, a quarter of the records"] = (*bert, 4)
+            pairs["`bert`"] = bert
         times = time_in_turn(quick, texts, notes) | {
             "Default, the checkpoint alone": time_alone(model, texts)
         }

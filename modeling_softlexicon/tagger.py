@@ -15,9 +15,9 @@ from .windows import Window, cut, sentence_ends
 
 MAX_TEXT_LENGTH = 10_000_000
 # A batch's characters, without BERT and with it. The plain CRF pays for each step, so it needs many rows.
-CPU_BATCH = 8192 if HAS_KERNELS else 16384, 512
+CPU_BATCH = 8192 if HAS_KERNELS else 12288, 512
 GPU_BATCH = 65536, 16384
-CPU_PADDING = 400  # in a batch, with the compiled CRF; more costs as much as another batch
+CPU_PADDING = 400 if HAS_KERNELS else 1500  # more padding than this costs as much as another batch
 # A small input is shared out too, in a way that the number of cores never changes.
 SHARES, SMALLEST_SHARE = 4, 1024
 GPU_THREADS = 4  # some tokenize and decode while others wait for the GPU
@@ -93,11 +93,11 @@ class Tagger:
 
         threads, on_cpu = torch.get_num_threads(), self.model.classifier.weight.is_cpu
         budget, workers = (CPU_BATCH if on_cpu else GPU_BATCH)[bool(self.model.config.bert)], threads
-        padding = budget
+        padding = CPU_PADDING if on_cpu else budget
         if not on_cpu:
             workers = min(threads, GPU_THREADS)
         elif HAS_KERNELS:
-            budget, padding = min(budget, max(sum(map(len, pieces)) // SHARES, SMALLEST_SHARE)), CPU_PADDING
+            budget = min(budget, max(sum(map(len, pieces)) // SHARES, SMALLEST_SHARE))
         batches = list(_by_length(pieces, budget, padding, batch_size))
         if (workers := min(workers, len(batches))) < 2:
             for batch in batches:
