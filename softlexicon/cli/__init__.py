@@ -36,6 +36,9 @@ def main() -> None:
     atexit.register(gc.freeze)
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    # oneDNN keeps a kernel for each shape of batch, 200 MB in all. Only training meets its shapes again.
+    if sys.argv[1:2] != ["train"]:
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
     progress = logging.getLogger("softlexicon")
     progress.addHandler(logging.StreamHandler())
     progress.setLevel(logging.INFO)
