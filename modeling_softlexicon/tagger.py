@@ -120,6 +120,6 @@ def _by_length(pieces: list[str], characters: int, padding: int, rows: int | Non
     while first < len(order):
         width = lengths[first]
         fitting = lengths[first : first + min(max(characters // width, 1), rows or len(order))]
-        size = np.count_nonzero((width - fitting).cumsum() <= padding)
+        size = int(np.count_nonzero((width - fitting).cumsum() <= padding))
         yield order[first : first + size]
         first += size
