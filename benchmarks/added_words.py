@@ -6,7 +6,7 @@ python -m benchmarks.added_words MODEL FILE
 import sys
 
 import softlexicon
-from softlexicon.scoring import spans_of
+from softlexicon.evaluation.scoring import spans_of
 
 
 def main(model: str, file: str) -> None:

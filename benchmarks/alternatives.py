@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import transformers
 
-from modeling_softlexicon.windows import cut, sentence_ends
-from softlexicon.scoring import spans_of
+from modeling_softlexicon.sentences import sentence_ends
+from modeling_softlexicon.windows import cut
+from softlexicon.evaluation.scoring import spans_of
 from softlexicon.training.recipes import DEFAULT_ENCODER
 
 

@@ -15,13 +15,11 @@ from pathlib import Path
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from datasets_scripts.term_lists import Term, read_code_table
-from softlexicon.terms.coding import CodeSuggester
+from datasets_scripts.term_lists.words import Term, read_code_table
+from softlexicon.terms.coding.suggester import CodeSuggester
 
 FOLDS = 5
-READY = (
-    "import sys; from softlexicon.terms.coding import CodeSuggester as S; S(sys.argv[1]).suggest('胃切除')"
-)
+READY = "import sys; from softlexicon import CodeSuggester as S; S(sys.argv[1]).suggest('胃切除')"
 
 Answers = dict[str, list[str]]  # standard names for each name, right or suggested
 

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from datasets_scripts.corpora.swap import SWAP
 from datasets_scripts.corpus import read_corpus
-from datasets_scripts.swap import SWAP
-from datasets_scripts.term_lists import Term, read_terms
+from datasets_scripts.term_lists.words import Term, read_terms
 from datasets_scripts.texts import read_texts
-from softlexicon.lexicons import default_lexicon
+from softlexicon.lexicons.defaults import default_lexicon
 
 FILES = {  # train, dev, test
     "ccks2019": ("subtask1_training_part?.txt", None, "subtask1_test_set_with_answer.json"),

@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from datasets_scripts.term_lists import read_terms
+from datasets_scripts.term_lists.words import read_terms
 from softlexicon.terms.elements import ELEMENT_TYPES, ElementSplitter
 
 

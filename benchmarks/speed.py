@@ -18,7 +18,7 @@ from typing import Any
 import transformers
 
 import softlexicon
-from softlexicon.scoring import spans_of
+from softlexicon.evaluation.scoring import spans_of
 from softlexicon.training.recipes import make_recipe
 
 from . import corpora

@@ -14,8 +14,9 @@ import torchcrf
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from modeling_softlexicon.sentences import sentence_ends
 from modeling_softlexicon.tags import Span, tag_names, tags_to_spans
-from modeling_softlexicon.windows import cut, sentence_ends
+from modeling_softlexicon.windows import cut
 from tokenization_lexicon.folding import fold_text
 
 Features = tuple[list[int], list[int], np.ndarray, np.ndarray]  # characters, bigrams, word ids, weights

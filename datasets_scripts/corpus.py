@@ -7,15 +7,16 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from datasets_scripts.collecting import Corpus
 from datasets_scripts.errors import InputError
-from datasets_scripts.files import PathLike, brief, ending_of, name_of, read_lines, require_file
-from datasets_scripts.json_files import JSON_ENDINGS, looks_like_json, read_json
-from datasets_scripts.json_forms import TAG_KEYS, read_objects
-from datasets_scripts.standoff import read_brat, read_brat_folder, read_piped
-from datasets_scripts.tables import EXCEL_ENDINGS, TABLE_ENDINGS, NoHeaderError
-from datasets_scripts.tagged import is_tag_line, read_conll
-from datasets_scripts.term_contexts import read_term_contexts
+from datasets_scripts.files.json_values import JSON_ENDINGS, looks_like_json, read_json
+from datasets_scripts.files.lines import PathLike, ending_of, name_of, read_lines, require_file
+from datasets_scripts.files.tables import EXCEL_ENDINGS, TABLE_ENDINGS, NoHeaderError
+from datasets_scripts.formats.collecting import Corpus
+from datasets_scripts.formats.json_forms import TAG_KEYS, read_objects
+from datasets_scripts.formats.standoff import read_brat, read_brat_folder, read_piped
+from datasets_scripts.formats.tagged import is_tag_line, read_conll
+from datasets_scripts.formats.term_contexts import read_term_contexts
+from datasets_scripts.quoting import brief
 
 if TYPE_CHECKING:
     import datasets

@@ -1,18 +1,50 @@
-"""The one form in which labelled text passes between reading, training and scoring."""
+"""The one form in which text and its entities pass between reading, tagging, training and scoring."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
+
+
+class Element(TypedDict):
+    """A typed part of a name. Offsets count from the name's start."""
+
+    start: int
+    end: int
+    text: str
+    type: str | None
+
+
+class Candidate(TypedDict):
+    code: str
+    name: str
+    score: float
+
+
+class CodedPart(TypedDict):
+    """One procedure or diagnosis of a name, with its likeliest codes. Offsets count from the name's start."""
+
+    text: str
+    start: int
+    end: int
+    candidates: list[Candidate]
 
 
 class Entity(TypedDict):
-    """A mention. Offsets count code points and exclude the end."""
+    """A mention. Offsets count code points and exclude the end. A user's own fields pass through."""
 
     start: int
     end: int
     label: str
+    word: NotRequired[str]
+    score: NotRequired[float]
+    attributes: NotRequired[dict[str, object]]
+    elements: NotRequired[list[Element]]
+    parts: NotRequired[list[CodedPart]]
+    codes: NotRequired[list[Candidate]]
 
 
 class Record(TypedDict):
-    """A text and its mentions, which may overlap."""
+    """A text and its mentions, which may overlap. A user's own fields pass through."""
 
     text: str
     entities: list[Entity]
+    # Stretches, as [start, end], that nobody has reviewed. What lies there unmarked may still be an entity.
+    unreviewed: NotRequired[list[list[int]]]

@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.files import (
+from datasets_scripts.files.json_values import JSON_ENDINGS, looks_like_json, read_json
+from datasets_scripts.files.lines import (
     STANDARD_INPUT,
     PathLike,
     at_line,
-    brief,
     checked_text,
     ending_of,
     files_in,
     read_lines,
     require_file,
 )
-from datasets_scripts.json_files import JSON_ENDINGS, looks_like_json, read_json
-from datasets_scripts.tables import TABLE_ENDINGS, NoHeaderError, columns_named, read_table
+from datasets_scripts.files.tables import TABLE_ENDINGS, NoHeaderError, columns_named, read_table
+from datasets_scripts.quoting import brief
 
 _TEXT_COLUMNS = ("text", "文本")
 

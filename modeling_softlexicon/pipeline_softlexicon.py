@@ -38,6 +38,14 @@ class SoftLexiconPipeline(TokenClassificationPipeline):
                 "This tokenizer belongs to another model. Use the one that was saved with the model."
             )
 
+    @property
+    def labels(self) -> list[str]:
+        return self.model.crf.labels
+
+    @property
+    def lexicon(self) -> Any:
+        return self.tokenizer.lexicon
+
     def push_to_hub(self, repo_id: str, *, private: bool = True, **kwargs: Any) -> Any:
         """Push the model and the tokenizer. A new repository is private unless asked otherwise."""
         return super().push_to_hub(repo_id, private=private, **kwargs)

@@ -11,7 +11,8 @@ from torch import Tensor
 from .compiling import HAS_KERNELS
 from .constraints import Constraints
 from .crf import Found
-from .windows import Window, cut, sentence_ends
+from .sentences import sentence_ends
+from .windows import Window, cut
 
 MAX_TEXT_LENGTH = 10_000_000
 # A batch's characters, without BERT and with it. The plain CRF pays for each step, so it needs many rows.

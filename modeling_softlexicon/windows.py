@@ -1,12 +1,10 @@
 """The one cutter of long texts. Training, the pipeline and BERT all use it."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
 MARGIN = 128  # entities up to this long are whole even on a cut inside a sentence
-SENTENCE_END = re.compile(r"[。！？]+[”’）】」』]*")
 
 
 class Window(NamedTuple):
@@ -16,10 +14,6 @@ class Window(NamedTuple):
     end: int
     core_start: int
     core_end: int
-
-
-def sentence_ends(text: str) -> list[int]:
-    return [match.end() for match in SENTENCE_END.finditer(text)]
 
 
 def cut(length: int, core_length: int, clean_cuts: Sequence[int] = (), margin: int = MARGIN) -> list[Window]:

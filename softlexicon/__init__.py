@@ -3,11 +3,44 @@
 Each name is imported on first use, so that the command line starts without torch.
 """
 
+import sys
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
+
+from wrapt import register_post_import_hook
+
+if TYPE_CHECKING:
+    from datasets_scripts.corpora.named import load_named
+    from datasets_scripts.corpus import load_corpus, read_corpus
+    from datasets_scripts.errors import InputError
+    from datasets_scripts.formats.writing import write_records
+    from datasets_scripts.records import Entity, Record
+    from datasets_scripts.starter import starter_corpus, starter_lexicon
+    from datasets_scripts.term_lists.words import Term, read_terms
+    from datasets_scripts.texts import read_texts
+    from modeling_softlexicon.tags import spans_to_tags, tag_names, tags_to_spans
+    from softlexicon.annotation.tagging import tag_records
+    from softlexicon.checkpoints.loading import (
+        LexiconTokenizer,
+        SoftLexiconConfig,
+        SoftLexiconForTokenClassification,
+        SoftLexiconPipeline,
+        load,
+    )
+    from softlexicon.checkpoints.onnx_graphs import export
+    from softlexicon.evaluation.metric import compute_metrics, load_metric
+    from softlexicon.evaluation.scoring import score
+    from softlexicon.lexicons.defaults import default_lexicon
+    from softlexicon.reports.highlighting import highlight
+    from softlexicon.reports.pages import write_evaluation_page, write_predictions_page
+    from softlexicon.terms.coding.suggester import CodeSuggester
+    from softlexicon.terms.discovery import discover_terms
+    from softlexicon.terms.elements import ElementSplitter, split_elements
+    from softlexicon.training.pretraining import build_lexicon
+    from softlexicon.training.run import train
 
 _NAMES = {
-    "softlexicon.loading": [
+    "softlexicon.checkpoints.loading": [
         "LexiconTokenizer",
         "SoftLexiconConfig",
         "SoftLexiconForTokenClassification",
@@ -15,31 +48,32 @@ _NAMES = {
         "load",
     ],
     "softlexicon.training.run": ["train"],
-    "softlexicon.training.lattice": ["build_lexicon"],
-    "softlexicon.lexicons": ["default_lexicon"],
-    "softlexicon.tagging": ["tag_records"],
-    "softlexicon.scoring": ["score"],
-    "softlexicon.metric": ["compute_metrics", "load_metric"],
-    "softlexicon.onnx_backend": ["export"],
+    "softlexicon.training.pretraining": ["build_lexicon"],
+    "softlexicon.lexicons.defaults": ["default_lexicon"],
+    "softlexicon.annotation.tagging": ["tag_records"],
+    "softlexicon.evaluation.scoring": ["score"],
+    "softlexicon.evaluation.metric": ["compute_metrics", "load_metric"],
+    "softlexicon.checkpoints.onnx_graphs": ["export"],
     "softlexicon.reports.highlighting": ["highlight"],
     "softlexicon.reports.pages": ["write_evaluation_page", "write_predictions_page"],
-    "softlexicon.terms.coding": ["CodeSuggester"],
+    "softlexicon.terms.coding.suggester": ["CodeSuggester"],
     "softlexicon.terms.discovery": ["discover_terms"],
     "softlexicon.terms.elements": ["ElementSplitter", "split_elements"],
-    "softlexicon.exports": ["write_records"],
-    "datasets_scripts.named": ["load_named"],
+    "datasets_scripts.formats.writing": ["write_records"],
+    "datasets_scripts.corpora.named": ["load_named"],
     "datasets_scripts.corpus": ["load_corpus", "read_corpus"],
     "datasets_scripts.texts": ["read_texts"],
+    "datasets_scripts.records": ["Entity", "Record"],
     "datasets_scripts.errors": ["InputError"],
     "datasets_scripts.starter": ["starter_corpus", "starter_lexicon"],
-    "datasets_scripts.term_lists": ["Term", "read_terms"],
+    "datasets_scripts.term_lists.words": ["Term", "read_terms"],
     "modeling_softlexicon.tags": ["spans_to_tags", "tag_names", "tags_to_spans"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_MODULE_OF)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'softlexicon' has no attribute {name!r}")
     return getattr(import_module(_MODULE_OF[name]), name)
@@ -47,3 +81,14 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _register_auto_classes(transformers: object) -> None:
+    # Where one of these is what imports transformers, its class does not exist yet.
+    ours = ("modeling_softlexicon.", "tokenization_lexicon.")
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(ours)]
+    if not any(getattr(module.__spec__, "_initializing", False) for module in modules):
+        import_module("softlexicon.checkpoints.loading")
+
+
+register_post_import_hook(_register_auto_classes, "transformers")

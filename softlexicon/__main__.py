@@ -1,3 +1,3 @@
-from .cli import main
+from softlexicon.cli import main
 
 main()

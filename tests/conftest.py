@@ -8,15 +8,13 @@ import pytest
 from hypothesis import settings
 
 import softlexicon
+from datasets_scripts.starter import parse_inline
+from tests.support.common import INPUTS, ROOT, SMALL
 
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).parent.parent
-INPUTS = ROOT / "tests" / "inputs"
-SMALL = {"character_size": 16, "bigram_size": 8, "word_size": 16, "lstm_size": 32, "vector_epochs": 1}
 
 
 @pytest.fixture(scope="session")
@@ -28,7 +26,7 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def records():
-    return softlexicon.starter_corpus()
+    return list(map(parse_inline, (INPUTS / "sentences.txt").read_text("utf-8").splitlines()))
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +36,7 @@ def hard_texts():
 
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory, records):
-    """A small model's folder and its dev scores. Its dev records are every tenth of the starter corpus."""
+    """A small model's folder and its dev scores. Its dev records are every tenth of `records`."""
     folder = tmp_path_factory.mktemp("trained") / "model"
     data = [record for number, record in enumerate(records) if number % 10]
     quick = SMALL | {"epochs": 12, "learning_rate": 0.02, "dropout": 0.1}
@@ -108,22 +106,3 @@ def command(monkeypatch, capfd):
         return f"{stop.value.code}{output.err}" if fails else output.out
 
     return run
-
-
-def spans(entities):
-    return [
-        (entity["start"], entity["end"], entity.get("entity_group") or entity["label"]) for entity in entities
-    ]
-
-
-def approximately(results):
-    """What equals these results of the pipeline, but for the rounding of scores."""
-    return [
-        [entity | {"score": pytest.approx(entity["score"], abs=1e-3)} for entity in found]
-        for found in results
-    ]
-
-
-def tag_alone(python, models, texts, **environment):
-    job = json.dumps({"models": list(map(str, models)), "texts": texts})
-    return json.loads(python(ROOT / "tests" / "alone.py", input=job, PYTHONPATH="", **environment).stdout)

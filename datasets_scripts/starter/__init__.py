@@ -4,24 +4,30 @@ import re
 from pathlib import Path
 
 from datasets_scripts.records import Entity, Record
-from datasets_scripts.term_lists import Term
+from datasets_scripts.term_lists.words import Term
 
 _FOLDER = Path(__file__).parent
-_ENTITY = re.compile(r"\{([^{}:]+):([^{}]+)\}")
+_MARK = re.compile(r"\{([^{}:]+):|(\})|([^{}]+|\{)")
+LINE_BREAK = "⏎"  # stands for one inside a record
 
 
 def parse_inline(line: str) -> Record:
-    """Read a text whose entities are written in place, as in `行{手术:阑尾切除术}。`."""
-    text, *marked = _ENTITY.split(line)
-    entities = []
-    for label, word, after in zip(marked[::3], marked[1::3], marked[2::3], strict=True):
-        entities.append(Entity(start=len(text), end=len(text) + len(word), label=label))
-        text += word + after
+    """Read a text whose entities are written in place, as in `因{症状:{解剖部位:腹}痛}入院。`."""
+    text, entities, unclosed = "", [], []
+    for label, closing, plain in _MARK.findall(line):
+        if label:
+            unclosed.append(Entity(start=len(text), end=len(text), label=label))
+            entities.append(unclosed[-1])
+        elif closing:
+            unclosed.pop()["end"] = len(text)
+        else:
+            text += plain.replace(LINE_BREAK, "\n")
     return Record(text=text, entities=entities)
 
 
 def starter_corpus() -> list[Record]:
-    return [parse_inline(line) for line in _lines(_FOLDER / "corpus.txt")]
+    paths = sorted((_FOLDER / "corpus").glob("*.txt"))
+    return [parse_inline(line) for path in paths for line in _lines(path)]
 
 
 def starter_lexicon() -> list[Term]:

@@ -8,15 +8,15 @@ import sys
 
 import typer
 
-from .check import check
-from .code import code
-from .convert import convert
-from .discover import discover
-from .evaluate import evaluate
-from .export import export
-from .lexicon import lexicon
-from .predict import predict
-from .train import train
+from softlexicon.cli.check import check
+from softlexicon.cli.code import code
+from softlexicon.cli.convert import convert
+from softlexicon.cli.discover import discover
+from softlexicon.cli.evaluate import evaluate
+from softlexicon.cli.export import export
+from softlexicon.cli.lexicon import lexicon
+from softlexicon.cli.predict import predict
+from softlexicon.cli.train import train
 
 app = typer.Typer(
     help="Find entities in Chinese medical text.",

@@ -26,21 +26,21 @@ def check(
 
     Each file is a column of the report, unless --dev, --split or --dataset defines the parts.
     """
+    from datasets_scripts.corpora.selection import load_splits
     from datasets_scripts.corpus import read_corpus
-    from datasets_scripts.parts import load_parts
-    from softlexicon import lexicons
-    from softlexicon.checking import check_parts, format_report
-    from softlexicon.exports import to_json
-    from softlexicon.outputs import open_output
+    from datasets_scripts.files.outputs import open_output
+    from datasets_scripts.formats.writing import to_json
+    from softlexicon.evaluation.checking import check_splits, format_report
+    from softlexicon.lexicons import defaults as lexicons
     from tokenization_lexicon.lexicon import Lexicon
 
     if files and not (dev or split or dataset or data_dir):
         parts = {file: read_corpus(file, label) for file in files}
     else:
-        parts = load_parts(files, dataset, data_dir, split, seed, label, dev=dev, need=None)
+        parts = load_splits(files, dataset, data_dir, split, seed, label, dev=dev, need=None)
     terms = lexicons.read_all_terms(lexicon or ()) + lexicons.default_lexicon(
         "both" if default_lexicon else "none"
     )
-    report = check_parts(parts, Lexicon(terms) if terms else None)
+    report = check_splits(parts, Lexicon(terms) if terms else None)
     with open_output(None) as stream:
         print(to_json(report) if as_json else format_report(report), file=stream)

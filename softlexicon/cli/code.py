@@ -28,13 +28,13 @@ def code(
 ) -> None:
     """Suggest codes for procedure or diagnosis names, for a coder to confirm."""
     from datasets_scripts.errors import InputError
-    from datasets_scripts.files import name_of
-    from datasets_scripts.tables import TABLE_ENDINGS
+    from datasets_scripts.files.lines import name_of
+    from datasets_scripts.files.outputs import open_output
+    from datasets_scripts.files.tables import TABLE_ENDINGS
+    from datasets_scripts.formats.writing import to_json
     from datasets_scripts.texts import read_texts, renamed_apart
-    from softlexicon.exports import to_json
-    from softlexicon.outputs import open_output
-    from softlexicon.terms.code_inputs import require_short
-    from softlexicon.terms.coding import CodeSuggester
+    from softlexicon.terms.coding.code_inputs import require_short
+    from softlexicon.terms.coding.suggester import CodeSuggester
 
     if output and output.suffix.lower() in TABLE_ENDINGS:
         raise InputError(f"{output}: `code` writes JSON Lines. Give the output the ending .jsonl.")

@@ -27,9 +27,9 @@ def convert(
     ] = False,
 ) -> None:
     """Convert labelled files or predictions, from standard input if none is named."""
+    from datasets_scripts.corpora.swap import unswapped
     from datasets_scripts.corpus import read_corpus
-    from datasets_scripts.swap import unswapped
-    from softlexicon.exports import choose_form, write_records
+    from datasets_scripts.formats.writing import choose_form, write_records
 
     form, sources = choose_form(output, to), files or ["-"]
     corpus = read_corpus(sources, label)

@@ -34,13 +34,12 @@ def discover(
     ] = None,
 ) -> None:
     """List the terms that a model finds and that neither its lexicon nor a known list holds."""
-    from datasets_scripts.term_lists import split_source
+    from datasets_scripts.files.outputs import open_output
+    from datasets_scripts.files.table_writing import table_form, write_rows
+    from datasets_scripts.term_lists.words import split_source
     from datasets_scripts.texts import read_texts
-    from softlexicon.lexicons import read_all_terms
-    from softlexicon.loading import load
-    from softlexicon.outputs import open_output
-    from softlexicon.tables import table_form, write_rows
-    from softlexicon.tagging import tag_records
+    from softlexicon.annotation.annotator import Annotator
+    from softlexicon.lexicons.defaults import read_all_terms
     from softlexicon.terms.discovery import COLUMNS, discover_terms, to_row
     from softlexicon.terms.elements import ElementSplitter
 
@@ -49,14 +48,14 @@ def discover(
     inputs = [model, *(files or ()), *(split_source(source)[1] for source in known or ())]
     # Opened first, so that a bad output is refused before hours of tagging.
     with open_output(output, inputs, binary=True) as stream:
-        pipeline = load(model)
-        model_labels = pipeline.model.crf.labels
+        annotator = Annotator(model)
+        model_labels = annotator.tagger.labels
         if unknown := [name for name in label or () if name not in model_labels]:
             choices = ", ".join(sorted(model_labels))
             raise InputError(f"The model has no type {unknown[0]!r}. Give --label one of {choices}.")
-        all_terms = [*pipeline.tokenizer.lexicon, *listed]
+        all_terms = [*annotator.tagger.lexicon, *listed]
         terms = discover_terms(
-            tag_records(pipeline, records),
+            annotator(records),
             known=listed if include_model_words else all_terms,
             labels=label or (),
             splitter=ElementSplitter(all_terms),

@@ -43,12 +43,12 @@ def evaluate(
 
     With --dataset or --split it scores the test part, and the train part tells which mentions are seen.
     """
+    from datasets_scripts.corpora.selection import load_splits
     from datasets_scripts.corpus import Corpus, read_corpus
-    from datasets_scripts.parts import load_parts
-    from softlexicon.outputs import open_output
+    from datasets_scripts.files.outputs import open_output
+    from softlexicon.evaluation.scoring import Records, score
     from softlexicon.reports.pages import write_evaluation_page
-    from softlexicon.reports.table import format_scores
-    from softlexicon.scoring import Records, score
+    from softlexicon.reports.terminal import format_scores
 
     def noted(corpus: Corpus, name: str) -> Corpus:
         for what, count in corpus.notes.items():
@@ -56,7 +56,7 @@ def evaluate(
         return corpus
 
     system, files = _system_and_files(arguments or [], predictions, dataset)
-    parts = load_parts(files, dataset, data_dir, split, seed, label, need="test")
+    parts = load_splits(files, dataset, data_dir, split, seed, label, need="test")
     gold = noted(parts["test"], "Gold").records
     if train:
         parts["train"] = noted(read_corpus(train, label), "Training")
@@ -71,10 +71,9 @@ def evaluate(
                 "Give one prediction for each gold record, in the same order, even where nothing was found."
             )
     else:
-        from softlexicon.loading import load
-        from softlexicon.tagging import tag_records
+        from softlexicon.annotation.annotator import Annotator
 
-        predicted = tag_records(load(system), gold)
+        predicted = Annotator(system)(gold)
 
     if html:
         inputs = [system, *files, *(train or ()), *([data_dir] if data_dir else ())]

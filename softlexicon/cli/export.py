@@ -12,6 +12,6 @@ def export(
     fp32: Annotated[bool, typer.Option("--fp32", help="Keep full precision instead of int8.")] = False,
 ) -> None:
     """Add the graph that `predict --backend onnx` runs to a model's folder."""
-    from softlexicon.onnx_backend import export as export_graph
+    from softlexicon.checkpoints.onnx_graphs import export as export_graph
 
     print(f"Wrote {export_graph(model, fp32)}", file=sys.stderr)

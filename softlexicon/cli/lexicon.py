@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .settings import (
+from softlexicon.cli.settings import (
     Assignments,
     DefaultLexicon,
     NoDefaultLexicon,
@@ -34,7 +34,7 @@ def build(
     assignments: Assignments = None,
 ) -> None:
     """Count words in raw text and train vectors on it, for `train --lexicon DIR`."""
-    from softlexicon.training.lattice import build_lexicon
+    from softlexicon.training.pretraining import build_lexicon
 
     kind = "none" if no_default_lexicon else default_lexicon
     build_lexicon(output, unlabeled, lexicon, kind, preset, seed, **read_settings(settings, assignments))
@@ -48,25 +48,9 @@ def add(
     output: Output,
 ) -> None:
     """Copy a model with more words in its lexicon. It uses them at once, with no training."""
-    import shutil
-
-    from softlexicon.lexicons import read_all_terms
-    from softlexicon.loading import load, locate
-    from softlexicon.outputs import new_folder
+    from softlexicon.checkpoints.adding_words import add_words
+    from softlexicon.lexicons.defaults import read_all_terms
 
     terms = read_all_terms(files)
-    source = locate(model)
-    if source.resolve() in output.resolve().parents:
-        raise ValueError(f"{output} is inside the model. Choose a folder beside it.")
-    with new_folder(output) as folder:
-        tokenizer = load(source, device="cpu").tokenizer
-        added = tokenizer.add_words(terms)
-        shutil.copytree(
-            source,
-            folder,
-            copy_function=shutil.copyfile,
-            dirs_exist_ok=True,
-            ignore=shutil.ignore_patterns(".*"),
-        )
-        tokenizer.save_pretrained(folder)
+    added = add_words(model, terms, output)
     print(f"Wrote {output}, with {added:,} new words of {len(terms):,}.", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""The options that choose labelled data, shared by the commands. `load_parts` takes their values."""
+"""The options that choose labelled data, shared by the commands. `load_splits` takes their values."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,10 +1,9 @@
 """`softlexicon predict`: texts in, records with entities out."""
 
-import os
 import sys
 from collections import deque
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -62,47 +61,35 @@ def predict(
     ] = "torch",
 ) -> None:
     """Tag texts. Writes one record for each input, in order."""
-    from datasets_scripts.term_lists import split_source
+    from datasets_scripts.formats.writing import choose_form, write_records
     from datasets_scripts.texts import read_texts
-    from softlexicon.exports import choose_form, write_records
-    from softlexicon.lexicons import read_all_terms
+    from softlexicon.annotation import distributed
+    from softlexicon.annotation.annotator import Annotator, Options
 
     if text and files:
         raise InputError("Give files or --text, not both.")
-    if (lexicon and not elements) or ((examples or aliases) and not code_table):
-        raise InputError("--lexicon needs --elements; --examples and --aliases need --code-table.")
     if html and output and html.resolve() == output.resolve():
         raise InputError("--html and --output name the same file. Give each its own.")
-    is_shared = int(os.environ.get("WORLD_SIZE", 1)) > 1
-    if is_shared and not text and (not files or Path("-") in files):
+    if distributed.is_shared() and not text and (not files or Path("-") in files):
         raise InputError("Under torchrun every process reads the input, so give files, not standard input.")
+    options = Options(
+        backend=backend,
+        force=force or (),
+        block=block or (),
+        elements=elements,
+        lexicon=lexicon or (),
+        code_table=code_table or (),
+        examples=examples or (),
+        aliases=aliases,
+        top=top,
+    )
     choose_form(output)
-    records: Any = [{"text": each} for each in text] if text else read_texts(files, column or ())
-    constraints: dict[str, Any] = {
-        name: read_all_terms(lists) for name, lists in (("force", force), ("block", block)) if lists
-    }
-
-    from softlexicon import distributed
-    from softlexicon.loading import load
-    from softlexicon.tagging import tag_records
-    from softlexicon.terms.enriching import Enricher
-
-    device = distributed.own_device() if is_shared and backend == "torch" else None
-    pipeline = load(model, device, backend, **constraints)
-    records = (distributed.tag_shared if is_shared else tag_records)(pipeline, records)
-    if is_shared and os.environ["RANK"] != "0":
+    texts = [{"text": each} for each in text] if text else read_texts(files, column or ())
+    records = Annotator(model, options)(texts)
+    if not distributed.is_first_process():
         deque(records, maxlen=0)
         return
-    if elements or code_table:
-        element_terms = [*pipeline.tokenizer.lexicon, *read_all_terms(lexicon)] if elements else None
-        labels = pipeline.model.crf.labels
-        records = map(
-            Enricher(labels, element_terms, code_table or [], examples or [], aliases, top), records
-        )
-
-    lists = [source for sources in (force, block, lexicon, code_table, examples) for source in sources or ()]
-    inputs = [model, *(files or ()), *(split_source(source)[1] for source in lists)]
-    inputs += [aliases] if aliases else []
+    inputs = [model, *(files or ()), *options.files]
     if html:
         from softlexicon.reports.pages import copy_to_page
 

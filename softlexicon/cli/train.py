@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from . import options
-from .settings import (
+from softlexicon.cli import options
+from softlexicon.cli.settings import (
     Assignments,
     DefaultLexicon,
     NoDefaultLexicon,
@@ -75,11 +75,11 @@ def train(
     ] = False,
 ) -> None:
     """Train a model and write its best epoch to DIR."""
-    from datasets_scripts.parts import load_parts
-    from softlexicon.outputs import require_free_folder
+    from datasets_scripts.corpora.selection import load_splits
+    from datasets_scripts.files.outputs import require_free_folder
 
     require_free_folder(output)
-    parts = load_parts(files, dataset, data_dir, split, seed, label, dev=dev, need="train")
+    parts = load_splits(files, dataset, data_dir, split, seed, label, dev=dev, need="train")
     vectors = {"characters": char_vectors, "bigrams": bigram_vectors, "words": word_vectors}
     flags = {
         "encoder": encoder,

@@ -12,7 +12,8 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from softlexicon.reports.marks import Mark, cut_into_runs, hues_for, marks_of, visible
+from datasets_scripts.quoting import visible
+from softlexicon.reports.marks import Mark, cut_into_runs, hues_for, marks_of
 from softlexicon.reports.templating import TEMPLATES
 
 

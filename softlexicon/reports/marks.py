@@ -1,6 +1,5 @@
 """What every picture shares: entities laid over a text, their colours, and text made safe to show."""
 
-import re
 import zlib
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,8 +9,6 @@ from typing import Any, NamedTuple
 
 HUES = (272, 214, 318, 20, 84, 148, 42, 242, 188, 356)
 _HUE_SEED = 4  # gives the starter corpus's six types a hue each, whichever of them a text has
-# Controls other than tab and line feed, changes of writing direction, and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Mark(NamedTuple):
@@ -72,8 +69,3 @@ def hues_for(labels: Iterable[str]) -> dict[str, int]:
         hues[label] = next(hue for hue in HUES[first:] + HUES[:first] if hue in free)
         free.remove(hues[label])
     return hues
-
-
-def visible(text: str) -> str:
-    """Spell out the characters that a terminal or a browser would obey or drop."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))

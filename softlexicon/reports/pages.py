@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
-from softlexicon.outputs import PathLike, open_output
+from datasets_scripts.files.lines import PathLike
+from datasets_scripts.files.outputs import open_output
+from softlexicon.evaluation.scoring import Outcome, Records, Span, compare, line_up, score
 from softlexicon.reports.marks import Mark, Run, cut_into_runs, hues_for, marks_of
-from softlexicon.reports.table import SUMMARY_ROWS
 from softlexicon.reports.templating import TEMPLATES
-from softlexicon.scoring import Outcome, Records, Span, compare, line_up, score
+from softlexicon.reports.terminal import SUMMARY_ROWS
 
 # A page lists this much and says what it left out. Its counts and scores cover everything.
 MAX_ROWS = 20_000

@@ -2,8 +2,9 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from softlexicon.reports.marks import cut_into_runs, visible
-from softlexicon.scoring import length_band
+from datasets_scripts.quoting import visible
+from softlexicon.evaluation.scoring import length_band
+from softlexicon.reports.marks import cut_into_runs
 
 TEMPLATES = Environment(
     loader=PackageLoader("softlexicon.reports"),

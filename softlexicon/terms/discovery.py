@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+from datasets_scripts.records import Element
+from modeling_softlexicon.sentences import sentence_span
+from softlexicon.terms.elements import ElementSplitter, format_elements
 from tokenization_lexicon.folding import fold_text
 from tokenization_lexicon.lexicon import MAX_WORD_LENGTH, TermLike
-
-from ..entity_rows import sentence_span
-from .elements import Element, ElementSplitter, format_elements
 
 COLUMNS = ("word", "type", "count", "mean_score", "elements", "context")
 CONTEXT_REACH = 40  # characters on each side of a term

@@ -4,11 +4,12 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import tee
-from typing import Any, TypedDict
+from typing import Any
 
 from datasets_scripts.errors import InputError
+from datasets_scripts.records import Element
 from datasets_scripts.starter import starter_lexicon
-from softlexicon.lexicons import read_all_terms
+from softlexicon.lexicons.defaults import read_all_terms
 from tokenization_lexicon.folding import fold_text
 from tokenization_lexicon.lexicon import Lexicon, Piece, TermLike
 
@@ -17,15 +18,6 @@ ELEMENT_TYPES = ("App", "Ana", "Dis", "Sym", "Equ", "Drug", "Lea")
 # Lists count on different scales, so their counts are set aside: fewest words win, then the user's.
 STARTER_FREQUENCY, USER_FREQUENCY = 10, 40
 INSIDE_LATIN_WORD_OR_NUMBER = re.compile(r"(?<=[a-z])(?=[a-z])|(?<=[0-9])(?=[0-9])")
-
-
-class Element(TypedDict):
-    """A part of a name. Offsets count code points in the name and exclude the end."""
-
-    start: int
-    end: int
-    text: str
-    type: str | None
 
 
 def _element_types_by_word(terms: Iterable[TermLike]) -> dict[str, set[str]]:

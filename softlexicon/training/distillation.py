@@ -8,10 +8,9 @@ import torch
 from tqdm import tqdm
 
 from datasets_scripts.errors import InputError
-
-from ..loading import load
-from ..outputs import PathLike
-from .trainer import has_bfloat16
+from datasets_scripts.files.lines import PathLike
+from softlexicon.checkpoints.loading import load
+from softlexicon.training.trainer import has_bfloat16
 
 
 def load_teachers(models: list[PathLike], labels: list[str]) -> list[Any]:

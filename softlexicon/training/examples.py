@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from datasets import Dataset
 
+from modeling_softlexicon.sentences import sentence_ends
 from modeling_softlexicon.tags import keep_longest, spans_to_tags, tags_to_spans
-from modeling_softlexicon.windows import cut, sentence_ends
-
-from ..scoring import spans_of
-from .hints import Hints
-from .recipes import Recipe
+from modeling_softlexicon.windows import cut
+from softlexicon.evaluation.scoring import spans_of
+from softlexicon.training.hints import Hints
+from softlexicon.training.recipes import Recipe
 
 Records = Iterable[Mapping[str, Any]]
 Segment = tuple[str, list[int]]  # a text and its label ids

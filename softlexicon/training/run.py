@@ -11,24 +11,25 @@ from transformers import set_seed
 
 from datasets_scripts.corpus import Corpus, read_corpus
 from datasets_scripts.errors import InputError
+from datasets_scripts.files.lines import PathLike
+from datasets_scripts.files.outputs import new_folder, require_free_folder
 from datasets_scripts.splits import split_records
-
-from .. import hub, lexicons
-from ..checking import short_report
-from ..loading import SoftLexiconPipeline, load
-from ..outputs import PathLike, new_folder, require_free_folder
-from ..scoring import score
-from ..tagging import tag_records
-from . import starting
-from .distillation import load_teachers, teach
-from .examples import Collator, make_examples
-from .lattice import Lattice, unlabeled_texts
-from .model_card import public_name, write_card
-from .recipes import Recipe, make_recipe
-from .trainer import RecipeTrainer, freeze_encoder, freeze_rows, make_arguments
-from .two_cores import core_for_each_direction
-from .vectors import read_vectors
-from .work_folder import WorkFolder
+from softlexicon.annotation.tagging import tag_records
+from softlexicon.checkpoints import hub
+from softlexicon.checkpoints.loading import SoftLexiconPipeline, load
+from softlexicon.checkpoints.model_card import public_name, write_card
+from softlexicon.evaluation.checking import short_report
+from softlexicon.evaluation.scoring import score
+from softlexicon.lexicons import defaults as lexicons
+from softlexicon.lexicons.building import BuiltLexicon, unlabeled_texts
+from softlexicon.lexicons.vectors import read_vectors
+from softlexicon.training import starting
+from softlexicon.training.distillation import load_teachers, teach
+from softlexicon.training.examples import Collator, make_examples
+from softlexicon.training.recipes import Recipe, make_recipe
+from softlexicon.training.trainer import RecipeTrainer, freeze_encoder, freeze_rows, make_arguments
+from softlexicon.training.two_cores import core_for_each_direction
+from softlexicon.training.work_folder import WorkFolder
 
 logger = logging.getLogger(__name__)
 
@@ -167,7 +168,7 @@ def _train_and_dev(data: Any, dev: Any, recipe: Recipe, seed: int) -> tuple[list
     return parts["train"].records, parts["dev"].records
 
 
-def _lexicon_sources(sources: list, vectors: Mapping[str, PathLike], old: Any) -> tuple[Lattice, list]:
+def _lexicon_sources(sources: list, vectors: Mapping[str, PathLike], old: Any) -> tuple[BuiltLexicon, list]:
     """Give the vocabulary and vectors to start from, and the terms to add."""
     folders = [source for source in sources if not isinstance(source, tuple) and Path(source).is_dir()]
     if len(folders) > 1:
@@ -177,11 +178,11 @@ def _lexicon_sources(sources: list, vectors: Mapping[str, PathLike], old: Any) -
     if old and (folders or vectors):
         raise InputError("A model that trains further keeps its own vectors. Give it term lists only.")
     start = (
-        Lattice(old.tokenizer.vocabulary, sources=["the model that it started from"])
+        BuiltLexicon(old.tokenizer.vocabulary, sources=["the model that it started from"])
         if old
-        else Lattice.load(Path(folders[0]))
+        else BuiltLexicon.load(Path(folders[0]))
         if folders
-        else Lattice()
+        else BuiltLexicon()
     )
     for table, path in vectors.items():
         if table not in starting.SIZE_SETTINGS:

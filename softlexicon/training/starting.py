@@ -11,13 +11,16 @@ import torch
 from datasets_scripts.errors import InputError
 from modeling_softlexicon.modeling_softlexicon import VECTOR_DEVIATION
 from modeling_softlexicon.tags import tag_names
+from softlexicon.checkpoints.loading import (
+    LexiconTokenizer,
+    SoftLexiconConfig,
+    SoftLexiconForTokenClassification,
+)
+from softlexicon.lexicons.building import BuiltLexicon
+from softlexicon.lexicons.vectors import SIZE_SETTINGS, Repeatable, Vectors, match_rows, train_vectors
+from softlexicon.training.recipes import Recipe
 from tokenization_lexicon.vocabulary import Vocabulary
 from tokenization_lexicon.word_sets import SHARED_ROW
-
-from ..loading import LexiconTokenizer, SoftLexiconConfig, SoftLexiconForTokenClassification
-from .lattice import Lattice
-from .recipes import Recipe
-from .vectors import SIZE_SETTINGS, Repeatable, Vectors, match_rows, train_vectors
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +29,7 @@ TUNABLE = {"dropout", "character_dropout", "word_dropout", "window_length"}  # t
 
 
 def grow_vocabulary(
-    start: Lattice, texts: Iterable[str], unlabeled: Iterable[str], terms: list, labels: list[str]
+    start: BuiltLexicon, texts: Iterable[str], unlabeled: Iterable[str], terms: list, labels: list[str]
 ) -> Vocabulary:
     """Count the unlabelled text, then the training texts, so that the words that training sees come first."""
     keys = {table: vectors.keys for table, vectors in start.vectors.items()}

@@ -17,8 +17,8 @@ from tqdm import tqdm
 from transformers import EarlyStoppingCallback, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 from transformers.utils.logging import set_tqdm_hook
 
-from .adversary import Adversary
-from .recipes import Recipe
+from softlexicon.training.adversary import Adversary
+from softlexicon.training.recipes import Recipe
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from datasets_scripts.errors import InputError
-
-from ..outputs import PathLike, open_output
+from datasets_scripts.files.lines import PathLike
+from datasets_scripts.files.outputs import open_output
 
 
 class WorkFolder:

@@ -1,0 +1,1 @@
+"""Corpora by name, and the splits that a command's options choose."""

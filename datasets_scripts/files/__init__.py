@@ -1,0 +1,1 @@
+"""Bytes, lines, JSON, tables and atomic outputs, in both directions."""

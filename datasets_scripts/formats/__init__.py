@@ -1,0 +1,1 @@
+"""The formats of labelled text, each with its reader beside its writer."""

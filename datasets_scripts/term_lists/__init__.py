@@ -1,0 +1,1 @@
+"""Word lists, code tables, coded examples and aliases."""

@@ -1,0 +1,1 @@
+"""From records to records: tagging, then the stages that were asked for."""

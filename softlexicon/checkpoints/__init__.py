@@ -1,0 +1,1 @@
+"""Opening, exporting and sharing checkpoints."""

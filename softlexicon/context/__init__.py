@@ -1,0 +1,1 @@
+"""What a note says of each mention: whether it holds, of whom, when and how much."""

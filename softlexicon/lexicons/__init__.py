@@ -1,0 +1,1 @@
+"""The default lexicon, built lexicons and starting vectors."""

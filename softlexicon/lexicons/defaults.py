@@ -1,0 +1,45 @@
+"""The lexicon that training starts from."""
+
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from datasets_scripts.starter import starter_lexicon
+from datasets_scripts.term_lists.words import Term, read_terms
+
+SOURCES = {"general": "jieba's dictionary (MIT)", "medical": "the starter lexicon (model-written)"}
+PARTS = {"both": ("general", "medical"), "general": ("general",), "medical": ("medical",), "none": ()}
+
+
+def default_lexicon(kind: str = "both") -> list[Term]:
+    """Give jieba's dictionary (`general`), the typed starter lexicon (`medical`), `both` or `none`."""
+    if kind not in PARTS:
+        raise ValueError(f"The default lexicon is {kind!r}; it must be one of {', '.join(PARTS)}.")
+    terms = []
+    if "general" in PARTS[kind]:  # found without importing jieba, which is slow and warns
+        terms += read_terms(str(distribution("jieba").locate_file("jieba/dict.txt")))
+    if "medical" in PARTS[kind]:
+        terms += starter_lexicon()
+    return terms
+
+
+def as_list(sources: Any) -> list[Any]:
+    """Let one path stand for a list of one."""
+    return [sources] if isinstance(sources, str | Path) else list(sources or ())
+
+
+def read_all_terms(sources: Any) -> list[Any]:
+    """Read term lists given as `path` or `Type=path`. A tuple, such as a `Term`, stands for itself."""
+    terms: list[Any] = []
+    for source in as_list(sources):
+        terms += [source] if isinstance(source, tuple) else read_terms(source)
+    return terms
+
+
+def name_sources(default: str, sources: Any) -> list[str]:
+    """Say where the words came from, with no local path."""
+    names = [
+        "terms given in Python" if isinstance(each, tuple) else f"`{Path(each).name}`"
+        for each in as_list(sources)
+    ]
+    return list(dict.fromkeys([*(SOURCES[part] for part in PARTS[default]), *names]))

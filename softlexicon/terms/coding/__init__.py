@@ -1,0 +1,1 @@
+"""Codes for the names of procedures and diagnoses."""

@@ -1,0 +1,76 @@
+"""Rewords a name as a classification would: aliases first, then conventions."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from softlexicon.terms.coding.wording import Stretch, Wording, vocabulary_lines
+
+
+class Aliases:
+    """The bundled aliases, and the user's own, which win over them."""
+
+    def __init__(self, wording: Wording, own: Iterable[tuple[str, str]] = ()) -> None:
+        bundled = [
+            (alias, meaning)
+            for variants, meaning in vocabulary_lines("aliases", "=")
+            for alias in variants.split("/")
+        ]
+        aliases, meanings = zip(*bundled, *own, strict=True)
+        keys = ["".join(stretch.text for stretch in alias) for alias in wording.cut_all(aliases)]
+        self._meanings = dict(zip(keys, wording.cut_all(meanings), strict=True))
+        self._beginnings = {key[:end] for key in keys for end in range(1, len(key) + 1)}
+
+    def expand(self, stretches: list[Stretch]) -> list[Stretch]:
+        """Replace the longest aliases. Only whole words match, so 骨穿 is not found in 髂骨穿刺."""
+        expanded, start = [], 0
+        while start < len(stretches):
+            key, meaning, after = "", [stretches[start]], start + 1
+            for end in range(start, len(stretches)):
+                key += stretches[end].text
+                if key not in self._beginnings:
+                    break
+                if key in self._meanings:
+                    meaning, after = self._meanings[key], end + 1
+            expanded += meaning
+            start = after
+        return expanded
+
+
+class Convention(NamedTuple):
+    present: list[str]
+    absent: list[str]
+    replacement: list[str]
+
+
+class Conventions:
+    """Rules on a name's set of words; `vocabulary/conventions.txt` explains their form."""
+
+    def __init__(self, wording: Wording) -> None:
+        self._wording = wording
+        self.rules = [
+            Convention(
+                [pattern for pattern in left.split() if not pattern.startswith("-")],
+                [pattern[1:] for pattern in left.split() if pattern.startswith("-")],
+                right.split(),
+            )
+            for left, right in vocabulary_lines("conventions", "=")
+        ]
+
+    def apply(self, words: list[str]) -> list[str]:
+        matches = self._matches(words)
+        for present, absent, replacement in self.rules:
+            if all(map(matches.__contains__, present)) and not any(map(matches.__contains__, absent)):
+                taken = {word for pattern in present for word in matches[pattern]}
+                given = [word for pattern in replacement for word in matches.get(pattern, [pattern])]
+                words = list(dict.fromkeys([*(word for word in words if word not in taken), *given]))
+                matches = self._matches(words)
+        return words
+
+    def _matches(self, words: list[str]) -> dict[str, list[str]]:
+        """Map each pattern that the words satisfy to the words that satisfy it."""
+        matches = {word: [word] for word in words}
+        for word in words:
+            for ancestor in self._wording.broader(word):
+                if self._wording.role(ancestor) is self._wording.role(word):
+                    matches.setdefault(f"*{ancestor}", []).append(word)
+        return matches

@@ -1,0 +1,319 @@
+import json
+import logging
+import re
+
+import numpy as np
+import pytest
+import torch
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load_file
+from transformers import Trainer, TrainerState
+
+import softlexicon
+from modeling_softlexicon.tags import tag_names, tags_to_spans
+from softlexicon.lexicons.vectors import read_vectors
+from softlexicon.training.distillation import teach
+from softlexicon.training.examples import segments
+from tests.support.common import SMALL, spans
+from tokenization_lexicon.folding import fold_text
+
+QUICK = SMALL | {
+    "epochs": 1,
+    "default_lexicon": "none",
+    "lexicon": [("胆囊", 0, ("Ana",)), ("切除术", 0, ())],
+}
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+def same_weights(one, other):
+    return all(torch.equal(value, weights(other)[name]) for name, value in weights(one).items())
+
+
+def word_vector(folder, word):
+    ner = softlexicon.load(folder, "cpu")
+    return ner.model.embeddings.tables["words"].weight[
+        ner.tokenizer.vocabulary.row_names()["words"].index(word)
+    ]
+
+
+@pytest.fixture
+def raw_text(records, tmp_path):
+    path = tmp_path / "raw.txt"
+    path.write_text("".join(record["text"] + "\n" for record in records[300:600]), "utf-8")
+    return path
+
+
+@given(st.lists(st.tuples(st.text("字，。", min_size=1, max_size=30), st.booleans())), st.integers(1, 40))
+def test_segments_cover_the_text_and_cut_no_entity(pieces, length):
+    text, entities, tags = "", [], tag_names("X")
+    for piece, is_entity in pieces:
+        entities += [{"start": len(text), "end": len(text) + len(piece), "label": "X"}] * is_entity
+        text += piece
+    cut = list(
+        segments([{"text": text, "entities": entities}], {tag: tags.index(tag) for tag in tags}, length)
+    )
+    assert "".join(piece for piece, _ in cut) == text
+    found = [
+        piece[start:end] for piece, ids in cut for start, end, _ in tags_to_spans(tags[i] for i in ids)[0]
+    ]
+    assert found == [piece for piece, is_entity in pieces if is_entity]
+
+
+def test_a_seed_repeats_a_run(records, tmp_path):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        softlexicon.train(records[:60], tmp_path / name, records[60:70], seed=seed, **QUICK)
+    assert same_weights(tmp_path / "a", tmp_path / "b")
+    assert not same_weights(tmp_path / "a", tmp_path / "c")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b", "c"]
+
+
+def test_the_best_epoch_is_kept_and_its_score_is_logged(records, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "softlexicon")
+    unsteady = QUICK | {
+        "epochs": 6,
+        "learning_rate": 0.02,
+        "epoch_decay": -2,
+        "per_device_train_batch_size": 8,
+    }
+    scores = softlexicon.train(records[:200], tmp_path / "model", records[200:260], **unsteady)
+    logged = [float(figure) for figure in re.findall(r"Epoch.*dev F1 ([\d.]+)", caplog.text)]
+    assert logged[-1] < max(logged) == round(100 * scores["f1"], 2)
+    again = softlexicon.score(
+        records[200:260], softlexicon.tag_records(softlexicon.load(tmp_path / "model"), records[200:260])
+    )
+    assert again == scores
+
+
+def test_a_core_for_each_direction_changes_no_weight(records, tmp_path):
+    threads = torch.get_num_threads()
+    try:
+        for count in (1, 2):
+            torch.set_num_threads(count)
+            softlexicon.train(records[:100], tmp_path / str(count), **QUICK)
+            assert torch.get_num_threads() == count
+    finally:
+        torch.set_num_threads(threads)
+    torch.testing.assert_close(weights(tmp_path / "1"), weights(tmp_path / "2"))
+
+
+def test_the_later_epoch_wins_a_tie(records, tmp_path):
+    unlabelled = [{"text": "好", "entities": []}]
+    softlexicon.train(records[:20], tmp_path / "tied", unlabelled, **QUICK | {"epochs": 3})
+    softlexicon.train(
+        records[:20], tmp_path / "last", unlabelled, **QUICK | {"epochs": 3, "load_best_model_at_end": False}
+    )
+    assert same_weights(tmp_path / "tied", tmp_path / "last")
+
+
+def test_a_word_with_no_vector_that_training_never_saw_takes_the_shared_one(records, tmp_path):
+    (tmp_path / "raw.txt").write_text("甲乙丙\n甲乙丙丁", "utf-8")
+    options = {
+        "lexicon": [("甲乙丙", 0, ()), ("甲乙", 0, ()), ("患者", 0, ())],
+        "unlabeled": tmp_path / "raw.txt",
+    }
+    softlexicon.train(
+        [*records[:60], {"text": "好\ud800", "entities": []}],
+        tmp_path / "model",
+        records[60:65],
+        **QUICK | options,
+    )
+    assert torch.equal(word_vector(tmp_path / "model", "甲乙"), word_vector(tmp_path / "model", "SHARED"))
+    assert word_vector(tmp_path / "model", "SHARED").any()
+
+
+def test_overlaps_are_counted_and_still_scored(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "softlexicon")
+    nested = [{"start": 0, "end": 2, "label": "部位"}, {"start": 0, "end": 5, "label": "手术"}]
+    data = [{"text": f"胆囊切除术{number}", "entities": nested} for number in range(10)]
+    assert softlexicon.train(data, tmp_path / "model", **QUICK)["gold"] == 2
+    assert re.search(r"train: spans that overlap.*: 9", caplog.text)
+
+
+def test_dev_text_stays_out_of_the_vocabulary(records, tmp_path):
+    dev = [{"text": f"鑫淼胆囊{ending}", "entities": []} for ending in "甲乙丙"]
+    (tmp_path / "raw.txt").write_text("\n".join(record["text"] for record in dev), "utf-8")
+    softlexicon.train(records[:30], tmp_path / "model", dev, unlabeled=tmp_path / "raw.txt", **QUICK)
+    assert "鑫" not in (tmp_path / "model" / "vocabulary.json").read_text("utf-8")
+
+
+def test_a_checkpoint_holds_no_text_path_or_pickle(checkpoint, records):
+    listed = "\n".join(term.word for term in softlexicon.starter_lexicon())
+    labels = "\n".join(softlexicon.load(checkpoint).model.crf.labels)
+    runs = {record["text"][at : at + 3] for record in records for at in range(len(record["text"]) - 2)}
+    private = {run for run in runs if len(run.encode()) > 7 and run not in listed and run not in labels}
+    for path in checkpoint.glob("*.*"):
+        assert path.suffix in (".json", ".py", ".md", ".safetensors")
+        assert path.stat().st_mode == (checkpoint / "config.json").stat().st_mode
+        content = path.read_bytes().decode(errors="replace")
+        assert checkpoint.parent.name not in content
+        assert not private & {content[at : at + 3] for at in range(len(content))}, path
+
+
+@pytest.mark.parametrize("moment", ["in a step", "while saving", "while finishing"])
+def test_a_stopped_run_resumes_to_the_same_weights(records, tmp_path, monkeypatch, moment):
+    data, settings = records[:70], QUICK | {"epochs": 3}
+    softlexicon.train(data, tmp_path / "whole", **settings)
+    owner, name, fatal_call = {
+        "in a step": (Trainer, "_clip_grad_norm", 4),
+        "while saving": (TrainerState, "save_to_json", 2),
+        "while finishing": (softlexicon.LexiconTokenizer, "save_vocabulary", 1),
+    }[moment]
+    original, calls = getattr(owner, name), []
+
+    def dying(*args, **kwargs):
+        calls.append(name)
+        if len(calls) == fatal_call:
+            raise KeyboardInterrupt
+        return original(*args, **kwargs)
+
+    monkeypatch.setattr(owner, name, dying)
+    with pytest.raises(KeyboardInterrupt):
+        softlexicon.train(data, tmp_path / "model", **settings)
+    assert not (tmp_path / "model").exists()
+    with pytest.raises(ValueError, match="--resume"):
+        softlexicon.train(data, tmp_path / "model", **settings)
+    with pytest.raises(ValueError, match="other data or settings"):
+        softlexicon.train(data, tmp_path / "model", resume=True, **settings | {"dropout": 0.1})
+    softlexicon.train(data, tmp_path / "model", resume=True, **settings)
+    assert same_weights(tmp_path / "whole", tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"learning_rat": 1}, "Did you mean learning_rate"),
+        ({"dropout": "high"}, "such as 0"),
+        ({"patience": 1.5}, "a whole number"),
+        ({"label_smoothing_factor": 0.1}, "does not apply"),
+        ({"unlabeled": "-"}, "is a pipe"),
+        ({"preset": "big"}, "no preset"),
+        ({"sequence_encoder": "cnn"}, "one of lstm"),
+        ({"teachers": ["x"]}, "--unlabeled"),
+    ],
+)
+def test_bad_settings_are_refused_and_leave_nothing(records, tmp_path, settings, message):
+    with pytest.raises(ValueError, match=message):
+        softlexicon.train(records[:20], tmp_path / "model", **QUICK | settings)
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("form", ["text", "no header", "binary", "gensim"])
+def test_vector_files_of_every_form(tmp_path, form):
+    table, path = KeyedVectors(3), str(tmp_path / "vectors")
+    table.add_vectors(["胆囊", "CT"], np.array([[1, 2, 3], [4, 5, 6.5]]))
+    if form == "gensim":
+        table.save(path)
+    else:
+        table.save_word2vec_format(path, binary=form == "binary", write_header=form != "no header")
+    keys, values = read_vectors(path)
+    assert (keys, values.tolist()) == (["胆囊", "CT"], [[1, 2, 3], [4, 5, 6.5]])
+
+
+def test_other_files_are_not_taken_for_vectors(raw_text):
+    with pytest.raises(ValueError, match="not a file of vectors"):
+        read_vectors(raw_text)
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_given_vectors_set_the_size_and_join_the_lexicon(records, tmp_path, frozen):
+    (tmp_path / "words.txt").write_text("患者 1 -1 1\n从未出现 1 -1 1\n另一个词 -2 2 -2\n", "utf-8")
+    options = {"vectors": {"words": tmp_path / "words.txt"}, "freeze_vectors": frozen}
+    softlexicon.train(records[:60], tmp_path / "model", **QUICK | options)
+    seen, unseen = (word_vector(tmp_path / "model", word) for word in ("患者", "从未出现"))
+    assert unseen.sign().tolist() == [1, -1, 1]
+    assert torch.equal(seen, unseen) == frozen
+
+
+def test_a_built_lexicon_carries_counts_and_vectors(records, raw_text, tmp_path):
+    softlexicon.build_lexicon(
+        tmp_path / "built", raw_text, QUICK["lexicon"], "none", word_size=5, vector_epochs=1
+    )
+    softlexicon.train(
+        records[:60], tmp_path / "model", records[60:70], **QUICK | {"lexicon": tmp_path / "built"}
+    )
+    ner = softlexicon.load(tmp_path / "model")
+    assert ner.model.config.word_size == 5
+    assert "terms given in Python" in (tmp_path / "model" / "README.md").read_text("utf-8")
+    assert ner.tokenizer.lexicon.words == ["胆囊", "切除术"]
+    assert ner.tokenizer.vocabulary.counts[0] == sum(
+        record["text"].count("胆囊") for record in records[:60] + records[300:600]
+    )
+
+
+def test_further_training_keeps_what_was_learned_and_takes_new_things(checkpoint, ner, records, tmp_path):
+    data = [
+        {"text": f"见鑫淼{ending}", "entities": [{"start": 1, "end": 3, "label": "人名"}]}
+        for ending in "甲乙丙丁"
+    ]
+    softlexicon.train(
+        data,
+        tmp_path / "still",
+        data,
+        from_model=checkpoint,
+        lexicon=[("鑫淼", 0, ("New",))],
+        epochs=1,
+        learning_rate=0.0,
+    )
+    still = softlexicon.load(tmp_path / "still")
+    assert still.model.crf.labels == sorted([*ner.model.crf.labels, "人名"])
+    assert "鑫" in still.tokenizer.vocabulary.characters
+    assert "鑫淼" in still.tokenizer.vocabulary.row_names()["words"]
+
+    def features(each):
+        inputs = each.tokenizer(records[0]["text"], return_tensors="pt").to(each.device)
+        return each.model(**inputs, output_hidden_states=True).hidden_states[-1]
+
+    torch.testing.assert_close(features(still), features(ner))
+    assert (
+        softlexicon.train(
+            data, tmp_path / "tuned", data, from_model=checkpoint, epochs=12, learning_rate=0.03
+        )["f1"]
+        == 1
+    )
+
+
+def test_a_teacher_lifts_a_student_with_few_labels(checkpoint, records, raw_text, tmp_path):
+    data, settings = records[1:20], QUICK | {"epochs": 8, "learning_rate": 0.03, "unlabeled": raw_text}
+    alone = softlexicon.train(data, tmp_path / "alone", records[600::10], **settings)
+    taught = softlexicon.train(
+        data, tmp_path / "taught", records[600::10], teachers=[checkpoint], teacher_share=40, **settings
+    )
+    assert taught["f1"] > alone["f1"] + 0.1
+
+
+def test_teachers_vote():
+    def teacher(*found):
+        return lambda texts: [
+            [{"start": start, "end": end, "entity_group": "X", "score": score} for start, end, score in found]
+        ]
+
+    one, other = teacher((0, 1, 0.5), (2, 3, 0.9), (4, 5, 0.6)), teacher((0, 1, 0.5))
+    assert spans(next(teach([one, other], ["一二三四五"], ["X"]))["entities"]) == [(0, 1, "X"), (2, 3, "X")]
+    assert spans(next(teach([one, other, other], ["一二三四五"], ["X"]))["entities"]) == [(0, 1, "X")]
+
+
+def test_added_words_recover_missed_mentions_without_training(checkpoint, trained, records):
+    ner, dev = softlexicon.load(checkpoint), records[::10]
+
+    def missed():
+        return {
+            (number, record["text"][start:end], label)
+            for number, (record, found) in enumerate(
+                zip(dev, ner([record["text"] for record in dev]), strict=True)
+            )
+            for start, end, label in set(spans(record["entities"])) - set(spans(found))
+        }
+
+    before = missed()
+    ner.tokenizer.add_words((word, 0, (label,)) for _, word, label in before)
+    assert len(missed()) < 0.6 * len(before)
+
+
+def test_mentions_that_taught_the_types_are_not_saved(checkpoint):
+    stored = json.loads((checkpoint / "vocabulary.json").read_bytes())["lexicon"]["words"]
+    assert set(map(fold_text, stored)) == {fold_text(term.word) for term in softlexicon.starter_lexicon()}
