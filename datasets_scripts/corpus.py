@@ -13,6 +13,7 @@ from datasets_scripts.files.lines import PathLike, ending_of, name_of, read_line
 from datasets_scripts.files.tables import EXCEL_ENDINGS, TABLE_ENDINGS, NoHeaderError
 from datasets_scripts.formats.collecting import Corpus
 from datasets_scripts.formats.json_forms import TAG_KEYS, read_objects
+from datasets_scripts.formats.reading import Reading
 from datasets_scripts.formats.standoff import read_brat, read_brat_folder, read_piped
 from datasets_scripts.formats.tagged import is_tag_line, read_conll
 from datasets_scripts.formats.term_contexts import read_term_contexts
@@ -21,7 +22,7 @@ from datasets_scripts.quoting import brief
 if TYPE_CHECKING:
     import datasets
 
-__all__ = ["Corpus", "load_corpus", "load_hub_dataset", "read_corpus", "read_dataset"]
+__all__ = ["Corpus", "Reading", "load_corpus", "load_hub_dataset", "read_corpus", "read_dataset"]
 
 HUB_PREFIX = "hf:"  # explicit, so that a mistyped path is never sent to a server
 
@@ -30,13 +31,14 @@ Source = PathLike | Corpus | Iterable[Any]
 logger = logging.getLogger(__name__)
 
 
-def read_corpus(paths: Source, label: str | None = None) -> Corpus:
+def read_corpus(paths: Source, label: str | None = None, *, reading: Reading | None = None) -> Corpus:
     """Read labelled text in any supported form, afresh on every call.
 
     `paths` is a file, a brat folder or `hf:owner/name[:config][@split]`, a list of these, a
     `datasets.Dataset`, or a list of records or of `tokens` with `ner_tags`. `label` names the type of
     mentions that have none.
     """
+    label = label or (reading or Reading()).label
     if isinstance(paths, Corpus):
         return paths
     if isinstance(paths, Mapping):

@@ -35,3 +35,32 @@ Seed = Annotated[int, typer.Option("--seed", min=0, max=2**32 - 1, help="The see
 Label = Annotated[
     str | None, typer.Option("--label", metavar="TYPE", help="The type of terms whose file gives none.")
 ]
+
+# With `Label`, these make a `Reading`.
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="The labelled files' format: jsonl, doccano, label-studio, conll, brat, ccks2017, cmeee, "
+        "inline, table or review. Default: told from their content.",
+    ),
+]
+Fields = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--field",
+        metavar="ROLE=NAME",
+        help="The field or column that holds the text, entities, word, label, start or end, as in "
+        "text=正文. CoNLL's columns go by number. Repeatable.",
+    ),
+]
+Offsets = Annotated[
+    str | None,
+    typer.Option(
+        "--offsets",
+        metavar="HOW",
+        help="How the labelled files count: exclusive (from 0, end excluded), inclusive, from-1 (end "
+        "included), from-1-exclusive, utf-16 or crlf-as-one.",
+    ),
+]
