@@ -1,11 +1,13 @@
 """The scorer as an `evaluate.Metric`. It has its own module because `evaluate` is optional."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import datasets
 import evaluate
 
 from softlexicon.evaluation.metric import score_tags
+
+TagLists = Sequence[Sequence[str]]
 
 
 class EntityMetric(evaluate.Metric):
@@ -20,12 +22,16 @@ class EntityMetric(evaluate.Metric):
             features=datasets.Features({"predictions": tags, "references": tags}),
         )
 
-    def _compute(self, *, predictions: Any = None, references: Any = None, **_: Any) -> dict[str, Any]:
+    def _compute(
+        self, *, predictions: TagLists = (), references: TagLists = (), **_: object
+    ) -> dict[str, object]:
         scores = score_tags(references, predictions)
         rows = zip(references, predictions, strict=True)
         hits = [wanted == found for row in rows for wanted, found in zip(*row, strict=True)]
         return {
             **scores,
-            **{f"overall_{name}": scores[name] for name in ("precision", "recall", "f1")},
+            "overall_precision": scores["precision"],
+            "overall_recall": scores["recall"],
+            "overall_f1": scores["f1"],
             "overall_accuracy": sum(hits) / max(len(hits), 1),
         }

@@ -1,24 +1,32 @@
 """The scorer in the forms that `Trainer` and the `evaluate` library expect."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.records import Record
 from modeling_softlexicon.tags import continue_words, tags_to_spans
+from softlexicon.evaluation.rows import Scores
 from softlexicon.evaluation.scoring import score
 
+if TYPE_CHECKING:
+    from transformers import EvalPrediction
 
-def compute_metrics(labels: Sequence[str] | Mapping[int, str]) -> Callable[[Any], dict[str, float]]:
+    from softlexicon.evaluation.entity_metric import EntityMetric
+
+
+def compute_metrics(
+    labels: Sequence[str] | Mapping[int, str],
+) -> Callable[["EvalPrediction"], dict[str, float]]:
     """Make a `compute_metrics` for the stock `Trainer` from the model's tag names or its `id2label`.
 
     It scores every character: inside a text, a label of -100 continues the word before it.
     """
     names = [labels[index] for index in range(len(labels))]
 
-    def compute(evaluation: Any) -> dict[str, float]:
+    def compute(evaluation: "EvalPrediction") -> dict[str, float]:
         logits, label_ids = evaluation[0], evaluation[1]
         logits = logits[0] if isinstance(logits, tuple) else logits  # hidden states may follow
         references, predictions = [], []
@@ -33,7 +41,9 @@ def compute_metrics(labels: Sequence[str] | Mapping[int, str]) -> Callable[[Any]
             predictions.append([names[index] for index in row[:length].argmax(-1)])
         scores = score_tags(references, predictions)
         return {
-            **{name: scores[name] for name in ("precision", "recall", "f1")},
+            "precision": scores["precision"],
+            "recall": scores["recall"],
+            "f1": scores["f1"],
             "long_terms_f1": scores["long_terms"]["f1"],
             "relaxed_f1": scores["relaxed"]["f1"],
         }
@@ -41,14 +51,14 @@ def compute_metrics(labels: Sequence[str] | Mapping[int, str]) -> Callable[[Any]
     return compute
 
 
-def load_metric(**options: Any) -> Any:
+def load_metric(**options: object) -> "EntityMetric":
     """The scorer as an `evaluate.Metric`, with no download. `options` go to that class."""
     from softlexicon.evaluation.entity_metric import EntityMetric  # `evaluate` is an optional dependency
 
     return EntityMetric(**options)
 
 
-def score_tags(references: Iterable[Sequence[str]], predictions: Iterable[Sequence[str]]) -> dict[str, Any]:
+def score_tags(references: Iterable[Sequence[str]], predictions: Iterable[Sequence[str]]) -> Scores:
     """`score` for tag sequences in any scheme. Lengths count tags."""
     gold, predicted = list(map(_record, references)), list(map(_record, predictions))
     for number, (reference, prediction) in enumerate(zip(gold, predicted, strict=False), 1):

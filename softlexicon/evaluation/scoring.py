@@ -3,20 +3,23 @@
 Time is O(n log n) in the number of spans of a record, however they overlap.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import zip_longest
-from typing import Any, NamedTuple
+from itertools import accumulate, zip_longest
+from typing import NamedTuple
 
 from datasets_scripts.errors import InputError
+from datasets_scripts.records import Record
+from softlexicon.evaluation.attributes import AttributeTally
+from softlexicon.evaluation.rows import Scores, row_of
 
 LONG_TERM = 5
 LENGTH_BANDS = {"1": 1, "2": 2, "3-4": 3, "5-8": 5, "9-16": 9, "17+": 17}  # name: shortest length
 ERROR_KINDS = ("boundary", "type", "missed", "spurious")
 
-Records = Iterable[Mapping[str, Any]]
+Records = Iterable[Record]
 
 
 class Span(NamedTuple):
@@ -41,13 +44,14 @@ _ROUNDS: tuple[tuple[str, Callable[[Span], Hashable]], ...] = (
 )
 
 
-def score(gold_records: Records, predicted_records: Records, seen: Records | None = None) -> dict[str, Any]:
+def score(gold_records: Records, predicted_records: Records, seen: Records | None = None) -> Scores:
     """Score predictions against the gold records of the same texts, in the same order.
 
     The top level holds strict `precision`, `recall` and `f1` (fractions) and the counts `gold`, `predicted`
     and `correct`. So do `relaxed`, `long_terms` and each row of `by_type` and `by_length`. `errors` counts
     each kind of error. Given the training records as `seen`, the result also has `seen` and `unseen`, for
-    mentions whose text is, or is not, that of a training mention.
+    mentions whose text is, or is not, that of a training mention. Where both sides have `attributes`,
+    so has the result.
     """
     known = {record["text"][span.start : span.end] for record in seen or () for span in spans_of(record)}
     total, long_terms = Counter[str](), Counter[str]()
@@ -55,6 +59,7 @@ def score(gold_records: Records, predicted_records: Records, seen: Records | Non
     by_length = {band: Counter[str]() for band in LENGTH_BANDS}
     by_novelty = {"seen": Counter[str](), "unseen": Counter[str]()}
     errors = dict.fromkeys(ERROR_KINDS, 0)
+    attributes = AttributeTally()
 
     def count(column: str, span: Span, text: str) -> None:
         total[column] += 1
@@ -66,6 +71,7 @@ def score(gold_records: Records, predicted_records: Records, seen: Records | Non
 
     for gold, predicted in line_up(gold_records, predicted_records):
         total["records"] += 1
+        attributes.add(gold, predicted)
         for outcome in compare(gold, predicted):
             if outcome.predicted:
                 count("predicted", outcome.predicted, gold["text"])
@@ -76,21 +82,23 @@ def score(gold_records: Records, predicted_records: Records, seen: Records | Non
             if outcome.kind != "correct":
                 errors[outcome.kind] += 1
 
-    return {
-        **_row(total),
+    scores: Scores = {
+        **row_of(total),
         "records": total["records"],
-        "relaxed": _row(total + Counter(correct=errors["boundary"])),
-        "long_terms": _row(long_terms),
-        "by_type": {label: _row(by_type[label]) for label in sorted(by_type)},
-        "by_length": {band: _row(counts) for band, counts in by_length.items()},
-        **{name: _row(counts) for name, counts in by_novelty.items() if seen is not None},
+        "relaxed": row_of(total + Counter(correct=errors["boundary"])),
+        "long_terms": row_of(long_terms),
+        "by_type": {label: row_of(by_type[label]) for label in sorted(by_type)},
+        "by_length": {band: row_of(counts) for band, counts in by_length.items()},
         "errors": errors,
     }
+    if seen is not None:
+        scores["seen"], scores["unseen"] = row_of(by_novelty["seen"]), row_of(by_novelty["unseen"])
+    if attributes.pairs:
+        scores["attributes"] = attributes.rows()
+    return scores
 
 
-def line_up(
-    gold_records: Records, predicted_records: Records
-) -> Iterator[tuple[Mapping[str, Any], Mapping[str, Any]]]:
+def line_up(gold_records: Records, predicted_records: Records) -> Iterator[tuple[Record, Record]]:
     """Yield each gold record with its prediction, refusing texts that differ."""
     mend = "Give one prediction for each gold record, in the same order and with the text unchanged."
     for number, (gold, predicted) in enumerate(zip_longest(gold_records, predicted_records), 1):
@@ -109,8 +117,11 @@ def line_up(
         yield gold, predicted
 
 
-def compare(gold_record: Mapping[str, Any], predicted_record: Mapping[str, Any]) -> list[Outcome]:
-    """Put every span of one text in exactly one outcome. The outcomes come in the order of the text."""
+def compare(gold_record: Record, predicted_record: Record) -> list[Outcome]:
+    """Put every span of one text in one outcome, in the order of the text.
+
+    A prediction that pairs with nothing and reaches into an unreviewed stretch has none: it may be right.
+    """
     gold, predicted = spans_of(gold_record), spans_of(predicted_record)
     outcomes = [Outcome("correct", span, span) for span in gold & predicted]
     gold, predicted = gold - predicted, predicted - gold
@@ -125,11 +136,11 @@ def compare(gold_record: Mapping[str, Any], predicted_record: Mapping[str, Any])
                 gold.remove(gold_span)
                 predicted.remove(predicted_span)
     outcomes += [Outcome("missed", span, None) for span in gold]
-    outcomes += [Outcome("spurious", None, span) for span in predicted]
+    outcomes += [Outcome("spurious", None, span) for span in _reviewed(predicted, gold_record)]
     return sorted(outcomes, key=lambda outcome: outcome.gold or outcome.predicted or ())
 
 
-def spans_of(record: Mapping[str, Any]) -> set[Span]:
+def spans_of(record: Record) -> set[Span]:
     """A record's distinct spans, nested ones included."""
     spans = {Span(entity["start"], entity["end"], entity["label"]) for entity in record["entities"]}
     length = len(record["text"])
@@ -145,6 +156,12 @@ def spans_of(record: Mapping[str, Any]) -> set[Span]:
 def length_band(span: Span) -> str:
     """The key of `LENGTH_BANDS` that a span falls under."""
     return list(LENGTH_BANDS)[bisect_right(list(LENGTH_BANDS.values()), span.end - span.start) - 1]
+
+
+def _reviewed(spans: Iterable[Span], record: Record) -> Iterator[Span]:
+    stretches = sorted((start, end) for start, end in record.get("unreviewed") or () if start < end)
+    reaches = list(accumulate((end for _, end in stretches), max, initial=0))
+    return (span for span in spans if reaches[bisect_left(stretches, (span.end, 0))] <= span.start)
 
 
 def _pair_overlapping(gold: list[Span], predicted: list[Span]) -> Iterator[tuple[Span, Span]]:
@@ -165,15 +182,3 @@ def _pair_overlapping(gold: list[Span], predicted: list[Span]) -> Iterator[tuple
             if other:
                 partner = heappop(other)[1]
                 yield (partner, span) if side else (span, partner)
-
-
-def _row(counts: Counter[str]) -> dict[str, float]:
-    gold, predicted, correct = counts["gold"], counts["predicted"], counts["correct"]
-    return {
-        "precision": correct / predicted if predicted else 0.0,
-        "recall": correct / gold if gold else 0.0,
-        "f1": 2 * correct / (gold + predicted) if correct else 0.0,
-        "gold": gold,
-        "predicted": predicted,
-        "correct": correct,
-    }

@@ -1,11 +1,15 @@
-"""Scores as a plain-text table."""
+"""Scores as plain-text tables."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from io import StringIO
+from typing import cast
 
-from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
 from datasets_scripts.quoting import visible
+from softlexicon.evaluation.rows import AttributeRow, Row, Scores
 from softlexicon.evaluation.scoring import LONG_TERM
 
 # The parts of a result that are one row each, and their names for readers.
@@ -15,30 +19,52 @@ SUMMARY_ROWS = {
     "unseen": "Unseen",
     "relaxed": "Relaxed",
 }
+HEADINGS = ("Precision", "Recall", "F1", "Gold", "Predicted", "Correct")
+NEVER_WRAPS = 10_000  # columns
 
 
-def format_scores(scores: Mapping[str, Any]) -> str:
-    """Lay out the result of `score`, in percent, with columns that line up under Chinese names."""
-    sections = [
-        {"Overall": scores, **{name: scores[key] for key, name in SUMMARY_ROWS.items() if key in scores}},
-        scores["by_type"],
-        {
-            f"Length {band}": row
-            for band, row in scores["by_length"].items()
-            if row["gold"] or row["predicted"]
-        },
-    ]
-    width = max(cell_len(visible(name)) for section in sections for name in section)
-
-    def line(name: str, *cells: str) -> str:
-        return name + " " * (width - cell_len(name)) + "".join(f" {cell:>10}" for cell in cells)
-
-    lines = [line("", "Precision", "Recall", "F1", "Gold", "Predicted", "Correct")]
-    for section in filter(None, sections):
-        for name, row in section.items():
-            rates = (f"{100 * row[key]:.2f}" for key in ("precision", "recall", "f1"))
-            counts = (f"{row[key]:,}" for key in ("gold", "predicted", "correct"))
-            lines.append(line(visible(name), *rates, *counts))
-        lines.append("")
+def format_scores(scores: Scores) -> str:
+    """Lay out the result of `score`, in percent."""
+    by_length = {
+        f"Length {band}": row for band, row in scores["by_length"].items() if row["gold"] or row["predicted"]
+    }
     errors = ", ".join(f"{count:,} {kind}" for kind, count in scores["errors"].items())
-    return "\n".join([*lines, f"Records: {scores['records']:,}. Errors: {errors}."])
+    parts = [
+        _table([{"Overall": scores, **summary_rows(scores)}, scores["by_type"], by_length]),
+        f"Records: {scores['records']:,}. Errors: {errors}.",
+    ]
+    if "attributes" in scores:
+        parts += _attribute_parts(scores["attributes"])
+    return "\n\n".join(parts)
+
+
+def summary_rows(scores: Mapping[str, object]) -> dict[str, Row]:
+    return {name: cast(Row, scores[key]) for key, name in SUMMARY_ROWS.items() if key in scores}
+
+
+def _attribute_parts(attributes: Mapping[str, AttributeRow]) -> list[str]:
+    lines = [
+        f"  {visible(key)}: {100 * row['accuracy']:.2f}% right ({row['correct']:,} of {row['gold']:,})"
+        for key, row in attributes.items()
+    ]
+    parts = ["\n".join(["Attributes of the correct spans:", *lines])]
+    sections = [
+        {f"{key} = {value}": row for value, row in attribute["by_value"].items()}
+        for key, attribute in attributes.items()
+    ]
+    return [*parts, _table(sections)] if any(sections) else parts
+
+
+def _table(sections: Sequence[Mapping[str, Row]]) -> str:
+    columns = (Column(heading, justify="right", min_width=9) for heading in HEADINGS)
+    table = Table("", *columns, box=None, pad_edge=False)
+    for section in filter(None, sections):
+        if table.rows:
+            table.add_row()
+        for name, row in section.items():
+            rates = (f"{100 * rate:.2f}" for rate in (row["precision"], row["recall"], row["f1"]))
+            counts = (f"{count:,}" for count in (row["gold"], row["predicted"], row["correct"]))
+            table.add_row(Text(visible(name)), *rates, *counts)
+    page = StringIO()
+    Console(file=page, width=NEVER_WRAPS, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())

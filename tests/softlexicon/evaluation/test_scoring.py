@@ -9,7 +9,10 @@ from seqeval.metrics import classification_report
 from seqeval.metrics.sequence_labeling import get_entities
 
 from datasets_scripts.errors import InputError
+from softlexicon.evaluation.attributes import has_attributes
+from softlexicon.evaluation.labels import relabel
 from softlexicon.evaluation.scoring import compare, score, spans_of
+from softlexicon.reports.terminal import format_scores
 
 TEXT = "患者因急性胆囊炎入院，全麻下行腹腔镜下胆囊切除术。"
 
@@ -147,3 +150,38 @@ def test_no_entities_score_zero():
 def test_predictions_that_do_not_fit_are_refused(predicted, message):
     with pytest.raises(InputError, match=message):
         score([record()], predicted)
+
+
+def test_a_lone_prediction_in_an_unreviewed_stretch_is_not_an_error():
+    gold = {**record((3, 8, "A")), "unreviewed": [[15, 20], [0, 10], [1, 2], [12, 12]]}
+    predicted = record((3, 8, "A"), (8, 10, "B"), (10, 15, "B"), (19, 22, "B"), (20, 22, "A"))
+    spurious = [outcome.predicted for outcome in compare(gold, predicted) if outcome.kind == "spurious"]
+    assert spurious == [(10, 15, "B"), (20, 22, "A")]
+    assert counts(score([gold], [predicted])) == (1, 3, 1)
+
+
+def test_labels_are_renamed_and_then_chosen():
+    original = record((0, 2, "pro"), (3, 8, "dis"), (9, 10, "手术"))
+    assert list(relabel([original], {"pro": "手术"}, ["手术"])) == [record((0, 2, "手术"), (9, 10, "手术"))]
+    assert list(relabel([original])) == [original] == [record((0, 2, "pro"), (3, 8, "dis"), (9, 10, "手术"))]
+
+
+def test_attributes_are_scored_where_the_gold_has_them_and_the_span_is_right():
+    gold, predicted = (record((0, 2, "A"), (3, 8, "A"), (9, end, "A")) for end in (10, 11))
+    assert not has_attributes([gold]) and "attributes" not in score([gold], [predicted])
+    wanted = [
+        {"assertion": "absent", "date": "", "dose": 5},
+        {"assertion": "present"},
+        {"assertion": "absent"},
+    ]
+    for entity, prediction, attributes in zip(gold["entities"], predicted["entities"], wanted, strict=True):
+        entity["attributes"] = {**attributes, "cues": []}
+        prediction["attributes"] = {"assertion": "absent", "time": "past", "dose": "5"}
+
+    scores = score([gold], [predicted])
+    rows = scores["attributes"]
+    assert has_attributes([gold])
+    assert {key: row["accuracy"] for key, row in rows.items()} == {"assertion": 0.5, "date": 1, "dose": 1}
+    assert counts(rows["assertion"]["by_value"]["absent"]) == (1, 2, 1)
+    assert "assertion: 50.00% right (1 of 2)" in format_scores(scores)
+    assert "assertion = absent" in format_scores(scores)
