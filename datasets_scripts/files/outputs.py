@@ -2,20 +2,51 @@
 
 import io
 import os
+import re
 import shutil
 import sys
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
+from datasets_scripts.files.sources import split_columns
+
+_FULL_DISK = re.compile(
+    "No space left|not enough space|quota exceeded|File too large|ENOSPC"
+    "|PytorchStreamWriter failed|unexpected pos",  # all that torch.save says of a failed write
+    re.IGNORECASE,
+)
 
 
-def _unfinished_name(path: Path) -> Path:
-    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.unfinished")
+class FullDiskError(OSError):
+    """A write found no room."""
+
+
+@contextmanager
+def explaining_full_disk(writing: PathLike | None = None) -> Iterator[None]:
+    """safetensors, torch and onnx each report a full disk with an error of their own."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, FullDiskError | InputError) or not _FULL_DISK.search(str(error)):
+            raise
+        raise FullDiskError(
+            f"The disk is full, so {writing or 'the output'} was not written. "
+            "Free some space there and in the temporary folder (TMPDIR), or write to another disk."
+        ) from error
+
+
+@contextmanager
+def _unfinished(target: Path) -> Iterator[Path]:
+    """Give a path to write at, in a folder beside `target` that only its owner can open."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    prefix = f".{target.name[:40]}."
+    with explaining_full_disk(target), TemporaryDirectory(".unfinished", prefix, target.parent) as private:
+        yield Path(private, "new")
 
 
 @contextmanager
@@ -36,7 +67,7 @@ def open_output(
 
 
 @contextmanager
-def _open_bytes(path: PathLike | None, inputs: Iterable[PathLike]) -> Iterator[Any]:
+def _open_bytes(path: PathLike | None, inputs: Iterable[PathLike]) -> Iterator[IO[bytes]]:
     if path is None or str(path) == "-":
         sys.stdout.flush()
         yield sys.stdout.buffer
@@ -49,20 +80,22 @@ def _open_bytes(path: PathLike | None, inputs: Iterable[PathLike]) -> Iterator[A
             yield stream
         return
     target = target.resolve()
-    for source in map(Path, inputs):
-        holds_target = source.resolve() in target.parents
-        if target.exists() and source.exists() and (holds_target or target.samefile(source)):
-            raise InputError(f"{path} is also an input. Write to another file.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = _unfinished_name(target)
-    try:
+    require_not_input(path, inputs)
+    with _unfinished(target) as unfinished:
         with unfinished.open("wb") as stream:
             if target.exists():
                 shutil.copymode(target, unfinished)
             yield stream
         unfinished.replace(target)
-    finally:
-        unfinished.unlink(missing_ok=True)
+
+
+def require_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse an output that would replace an input, or a file in an input folder."""
+    target = Path(path).resolve()
+    for source in (Path(split_columns(each).path) for each in inputs):
+        holds_target = source.resolve() in target.parents
+        if target.exists() and source.exists() and (holds_target or target.samefile(source)):
+            raise InputError(f"{path} is also an input. Write to another file.")
 
 
 def require_free_folder(path: PathLike) -> None:
@@ -77,18 +110,23 @@ def require_free_folder(path: PathLike) -> None:
 
 
 @contextmanager
-def new_folder(path: PathLike) -> Iterator[Path]:
-    """Give a folder to fill, which becomes `path` by one rename."""
-    require_free_folder(path)
+def new_folder(path: PathLike, replace: bool = False) -> Iterator[Path]:
+    """Give a folder to fill, which then becomes `path`. With `replace`, an old one stays until then."""
+    if not replace:
+        require_free_folder(path)
     target = Path(path).resolve()
-    unfinished = _unfinished_name(target)
-    unfinished.mkdir(parents=True)
-    try:
+    with _unfinished(target) as unfinished:
+        unfinished.mkdir()
         yield unfinished
         for file in filter(Path.is_file, unfinished.iterdir()):  # safetensors writes for the owner alone
             file.chmod(unfinished.stat().st_mode & 0o666)
-        if target.exists():
-            target.rmdir()
-        unfinished.rename(target)
-    finally:
-        shutil.rmtree(unfinished, ignore_errors=True)
+        old = unfinished.with_name("old")
+        try:
+            if replace and target.exists():
+                target.rename(old)
+            elif target.exists():
+                target.rmdir()
+            unfinished.rename(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)

@@ -66,15 +66,17 @@ def columns_named(header: Iterable[str], names: Iterable[str]) -> list[str]:
     ]
 
 
-def read_table(path: PathLike, score: HeaderScore, lines: Iterable[str] | None = None) -> Iterator[Row]:
-    """Stream the filled rows below the header, from every sheet that has one.
+def read_table(
+    path: PathLike, score: HeaderScore, lines: Iterable[str] | None = None, sheet: str | None = None
+) -> Iterator[Row]:
+    """Stream the filled rows below the header, from `sheet` or else every sheet that has one.
 
     `lines` are those of a text file that has been read already.
     """
     if ending_of(path) == ".parquet":
         sheets: Iterable[tuple[str, Iterator[Cells]]] = [("", _parquet_rows(path))]
     elif ending_of(path) in EXCEL_ENDINGS:
-        sheets = excel_sheets(path)
+        sheets = excel_sheets(path, sheet)
     else:
         sheets = [("", _delimited_rows(read_lines(path) if lines is None else lines, path, score))]
     found, seen, skipped = False, [], []
@@ -171,8 +173,12 @@ def _as_input_error(path: PathLike, mend: str) -> Iterator[None]:
         raise InputError(f"{path} cannot be read ({brief(str(error))}). {mend}") from error
 
 
-def excel_sheets(path: PathLike) -> Iterator[tuple[str, Iterator[Cells]]]:
-    """Yield each visible sheet's title and rows."""
+def sheet_titles(path: PathLike) -> list[str]:
+    return [title for title, _ in excel_sheets(path)]
+
+
+def excel_sheets(path: PathLike, only: str | None = None) -> Iterator[tuple[str, Iterator[Cells]]]:
+    """Yield the title and rows of each visible sheet, or of `only` and the sheets that continue it."""
     import openpyxl
 
     mend = "Open it in Excel and save it as an .xlsx workbook with no password."
@@ -187,7 +193,10 @@ def excel_sheets(path: PathLike) -> Iterator[tuple[str, Iterator[Cells]]]:
         workbook = openpyxl.load_workbook(Path(path), read_only=True, data_only=True)
     with closing(workbook):
         for sheet in workbook.worksheets:
-            if sheet.sheet_state == "visible":
+            if only is not None:
+                if re.fullmatch(rf"{re.escape(only)}( \d+)?", sheet.title):
+                    yield sheet.title, rows(sheet)
+            elif sheet.sheet_state == "visible":
                 yield sheet.title, rows(sheet)
             else:
                 logger.warning("%s: sheet %r is hidden and is not read.", path, sheet.title)

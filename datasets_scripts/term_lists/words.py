@@ -4,11 +4,11 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike, at_line, ending_of, name_of, read_lines
+from datasets_scripts.files.sources import split_source
 from datasets_scripts.files.tables import (
     EXCEL_ENDINGS,
     Cells,
@@ -71,14 +71,6 @@ class Term(NamedTuple):
 
 
 _Placed = tuple[str | int, Term]  # a term with its place, or with its line number
-
-
-def split_source(source: PathLike) -> tuple[str | None, PathLike]:
-    """Part `Type=path` into its type and its file. A plain path has no type."""
-    word_type, separator, path = str(source).partition("=")
-    if not separator or Path(source).exists():
-        return None, source
-    return word_type, Path(path).expanduser()
 
 
 def read_terms(source: PathLike) -> list[Term]:

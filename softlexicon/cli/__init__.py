@@ -1,13 +1,17 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import atexit
+import ctypes
 import gc
 import logging
 import os
+import platform
+import signal
 import sys
 
 import typer
 
+from datasets_scripts.files.outputs import explaining_full_disk
 from softlexicon.cli.check import check
 from softlexicon.cli.code import code
 from softlexicon.cli.convert import convert
@@ -17,6 +21,8 @@ from softlexicon.cli.export import export
 from softlexicon.cli.lexicon import lexicon
 from softlexicon.cli.predict import predict
 from softlexicon.cli.train import train
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 app = typer.Typer(
     help="Find entities in Chinese medical text.",
@@ -30,19 +36,36 @@ for command in (train, predict, evaluate, check, convert, code, discover, export
 app.add_typer(lexicon, name="lexicon")
 
 
+def keep_freed_memory() -> None:
+    """Have glibc reuse large buffers. Otherwise each training step maps and faults them anew."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, 2**29)
+
+
+def unwind_when_stopped() -> None:
+    """Exit as from an error, which deletes unfinished files. A signal that `nohup` ignores stays ignored."""
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) == signal.SIG_DFL:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
+
+
 def main() -> None:
     # Walking the objects of torch and transformers, during their import and at exit, takes seconds.
     gc.set_threshold(2000, 10, 1000)
     atexit.register(gc.freeze)
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    # oneDNN keeps a kernel for each shape of batch, 200 MB in all. Only training meets its shapes again.
-    if sys.argv[1:2] != ["train"]:
+    unwind_when_stopped()
+    if sys.argv[1:2] == ["train"]:
+        keep_freed_memory()
+    else:  # oneDNN keeps a kernel for each shape of batch, 200 MB in all. Only training meets them again.
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
-    progress = logging.getLogger("softlexicon")
-    progress.addHandler(logging.StreamHandler())
-    progress.setLevel(logging.INFO)
+    for progress in map(logging.getLogger, ("softlexicon", "datasets_scripts")):
+        progress.addHandler(logging.StreamHandler())
+        progress.setLevel(logging.INFO)
     try:
-        app(prog_name="softlexicon")
+        with explaining_full_disk():
+            app(prog_name="softlexicon")
     except (ValueError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -1,36 +1,31 @@
-"""Starting vectors for characters, bigrams and words: trained with gensim, or read from users' files."""
+"""Starting vectors for characters, bigrams and words: trained with gensim, and matched to a table's rows."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from datasets_scripts.errors import InputError
-from datasets_scripts.files.lines import PathLike
+from softlexicon.lexicons.vector_files import Vectors
+from softlexicon.lexicons.vector_files import read_vectors as read_vectors
 from tokenization_lexicon.folding import fold_text
-from tokenization_lexicon.lexicon import MAX_WORD_LENGTH
 from tokenization_lexicon.vocabulary import Vocabulary
 
 SIZE_SETTINGS = {"characters": "character_size", "bigrams": "bigram_size", "words": "word_size"}
 ENOUGH_TOKENS = 8_000_000  # a large text needs fewer passes
 SENTENCE_LIMIT = 10_000  # gensim ignores the rest of a longer sentence
 
-
-class Vectors(NamedTuple):
-    keys: list[str]
-    values: np.ndarray
+Item = TypeVar("Item")
 
 
 @dataclass
-class Repeatable:
+class Repeatable(Generic[Item]):
     """A stream that can be read again."""
 
-    start: Callable[[], Iterator[Any]]
+    start: Callable[[], Iterator[Item]]
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Item]:
         return self.start()
 
 
@@ -61,33 +56,6 @@ def train_vectors(
         model.train(sentences, total_examples=model.corpus_count, epochs=passes)
     keys = sorted(set(vocabulary.row_names()[table]) & model.wv.key_to_index.keys())
     return Vectors(keys, model.wv.vectors[[model.wv.key_to_index[key] for key in keys]])
-
-
-def read_vectors(path: PathLike) -> Vectors:
-    """Read word2vec text, with or without its header line, word2vec binary, or gensim's own format."""
-    from gensim.models import KeyedVectors
-    from gensim.utils import SaveLoad
-
-    with Path(path).open("rb") as file:
-        first, second = file.readline(1 << 16), file.readline(1 << 16)
-    try:
-        if first.startswith(b"\x80"):  # a pickle
-            loaded = SaveLoad.load(str(path))
-            table = getattr(loaded, "wv", loaded)
-        else:
-            has_header = len(first.split()) == 2 and first.split()[1].isdigit()
-            numbers = second.rstrip().split(b" ")[1:]
-            is_text = bool(numbers) and not b"".join(numbers).translate(None, b"0123456789+-.eE")
-            table = KeyedVectors.load_word2vec_format(
-                path, binary=has_header and not is_text, no_header=not has_header, encoding="utf-8-sig"
-            )
-        kept = [row for row, key in enumerate(table.index_to_key) if key and len(key) <= MAX_WORD_LENGTH]
-        return Vectors([table.index_to_key[row] for row in kept], table.vectors[kept])
-    except Exception as error:  # gensim has no error class of its own
-        raise InputError(
-            f"{path} is not a file of vectors ({error}). Give word2vec text in UTF-8, word2vec binary, "
-            "or a file that gensim saved."
-        ) from error
 
 
 def match_rows(names: list[str], vectors: Vectors) -> tuple[np.ndarray, np.ndarray]:

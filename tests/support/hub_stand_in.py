@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 TOKEN = "hf_stand_in"
+READ_ONLY_TOKEN = "hf_stand_in_read"
 
 
 class Hub(ThreadingHTTPServer):
@@ -15,6 +16,9 @@ class Hub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.private = {}, {}
+
+    def add(self, repository, private):
+        self.files[repository], self.private[repository] = {}, private
 
     def revision(self, repository):
         return hashlib.sha1(repr(sorted(self.files[repository].items())).encode()).hexdigest()
@@ -36,10 +40,14 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self):
         hub, path = self.server, unquote(urlsplit(self.path).path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if self.headers.get("Authorization") != f"Bearer {TOKEN}" and path != "/api/validate-yaml":
+        token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        if token not in (TOKEN, READ_ONLY_TOKEN) and path != "/api/validate-yaml":
             return self.reply({"error": "Invalid token"}, 401)
         if path in ("/api/whoami-v2", "/api/validate-yaml"):
             return self.reply({"name": "me"})
+        if token == READ_ONLY_TOKEN and (self.command == "POST" or path.endswith("/auth-check/write")):
+            return self.reply({"error": "You have read access but not the required permissions"}, 403)
+        path = re.sub("/auth-check(/write)?$", "", path)
         if path == "/api/repos/create":
             request = json.loads(body)
             repository = f"me/{request['name']}"
@@ -61,8 +69,11 @@ class Handler(BaseHTTPRequestHandler):
             ]
             return self.reply({"files": modes})
         if action == "commit":
-            lines = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
-            files.update({line["path"]: base64.b64decode(line["content"]) for line in lines})
+            for line in map(json.loads, body.splitlines()):
+                if line["key"] == "file":
+                    files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+                elif line["key"] == "deletedFile":
+                    del files[line["value"]["path"]]
             return self.reply(
                 {
                     "commitUrl": f"{hub.url}/{repository}/commit/{revision}",

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files import table_writing as tables
-from datasets_scripts.files.table_writing import write_table
+from datasets_scripts.files.table_writing import Sheet, write_table, write_workbook
+from datasets_scripts.files.tables import read_table, sheet_titles
 from datasets_scripts.texts import read_texts
 
 CONVERTED = ["000123", "00.0100", "=1+1", "+1", "-A1", "@SUM(1)", "＝1", "1-2", "1E5", "MAR1", "TRUE", "#N/A"]
@@ -55,3 +56,23 @@ def test_a_cell_too_long_for_excel_is_never_cut(tmp_path, caplog):
     write_table(tmp_path / "a.csv", ["text"], rows)
     assert [[record["text"]] for record in read_texts(tmp_path / "a.csv")] == rows
     assert "Excel will cut" in caplog.text
+
+
+def test_named_sheets_have_filters_widths_and_drop_downs(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "EXCEL_ROWS", 3)
+    review = Sheet("review", ["word", "verdict"], [["肝"], ["腹腔镜下胆囊切除术"]], {"verdict": ["a", "b"]})
+    with (path := tmp_path / "a.xlsx").open("wb") as stream:
+        write_workbook(stream, [review, Sheet("texts", ["text"], "abc")])
+    sheet = openpyxl.load_workbook(path)["review"]
+    assert (sheet.auto_filter.ref, sheet.column_dimensions["A"].width) == ("A1:B3", 20)
+    assert [(str(v.sqref), v.formula1) for v in sheet.data_validations.dataValidation] == [("B2:B3", '"a,b"')]
+    assert sheet_titles(path) == ["review", "texts", "texts 2"]
+    rows = read_table(path, lambda cells: int("text" in cells), sheet="texts")
+    assert [row["text"] for _, row in rows] == list("abc")
+
+
+def test_a_failed_workbook_leaves_no_scratch_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with pytest.raises(InputError):
+        write_table(tmp_path / "a.xlsx", ["text"], [["肝"], ["肝" * 40_000]])
+    assert not list(tmp_path.iterdir())

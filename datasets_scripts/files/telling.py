@@ -1,0 +1,19 @@
+"""What a reader understood, said to the user."""
+
+import logging
+import sys
+from collections.abc import Iterable
+from itertools import islice
+
+from datasets_scripts.quoting import brief, visible
+
+SAMPLES = 3
+
+logger = logging.getLogger(__name__)
+
+
+def tell(summary: str, samples: Iterable[str] = ()) -> None:
+    """Samples may be a patient's words, so they go to a terminal and never to a redirected log."""
+    logger.info("%s", visible(summary))
+    if sys.stderr and sys.stderr.isatty() and (shown := ", ".join(map(brief, islice(samples, SAMPLES)))):
+        logger.info("  For example: %s", shown)
