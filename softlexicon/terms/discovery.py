@@ -1,13 +1,14 @@
 """Gather the predicted terms that no known list holds, for a person to review."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import TypedDict
 
-from datasets_scripts.records import Element
+from datasets_scripts.records import Element, Record
+from modeling_softlexicon.reading import as_read
 from modeling_softlexicon.sentences import sentence_span
 from softlexicon.terms.elements import ElementSplitter, format_elements
-from tokenization_lexicon.folding import fold_text
+from softlexicon.terms.names import BREAKS, read_name, without
 from tokenization_lexicon.lexicon import MAX_WORD_LENGTH, TermLike
 
 COLUMNS = ("word", "type", "count", "mean_score", "elements", "context")
@@ -35,12 +36,12 @@ class _Tally:
 
 
 def _key(word: str) -> str:
-    """Width, case and spacing make no new term; digits do."""
-    return "".join(fold_text(word, digits=False).split())
+    """Width, case, spacing, markup and traditional forms make no new term; digits do."""
+    return "".join(read_name(word).text.split())
 
 
 def discover_terms(
-    records: Iterable[Mapping[str, Any]],
+    records: Iterable[Record],
     known: Iterable[TermLike] = (),
     labels: Collection[str] = (),
     splitter: ElementSplitter | None = None,
@@ -59,7 +60,8 @@ def discover_terms(
         for entity in record["entities"]:
             if labels and entity["label"] not in labels:
                 continue
-            word = " ".join(record["text"][entity["start"] : entity["end"]].split())
+            mention = record["text"][entity["start"] : entity["end"]]
+            word = " ".join(without(as_read(mention), BREAKS).text.split())
             if not 0 < len(word) <= MAX_WORD_LENGTH or (key := _key(word)) in known_keys:
                 continue
             tally, score = tallies.setdefault((key, entity["label"]), _Tally()), float(entity["score"])

@@ -4,13 +4,14 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import tee
-from typing import Any
 
 from datasets_scripts.errors import InputError
+from datasets_scripts.files.lines import PathLike
 from datasets_scripts.records import Element
 from datasets_scripts.starter import starter_lexicon
+from modeling_softlexicon.reading import Reading
 from softlexicon.lexicons.defaults import read_all_terms
-from tokenization_lexicon.folding import fold_text
+from softlexicon.terms.names import BREAKS, read_name, without
 from tokenization_lexicon.lexicon import Lexicon, Piece, TermLike
 
 # In the order of preference for a word that has several.
@@ -26,7 +27,7 @@ def _element_types_by_word(terms: Iterable[TermLike]) -> dict[str, set[str]]:
         types = () if isinstance(term, str) or len(term) < 3 else term[2] or ()
         for name in [types] if isinstance(types, str) else types:
             if name in ELEMENT_TYPES:
-                found.setdefault(fold_text(term[0], digits=False), set()).add(name)
+                found.setdefault(read_name(term[0]).text, set()).add(name)
     return found
 
 
@@ -64,24 +65,29 @@ class ElementSplitter:
         """Yield the elements of each name. Much faster than one call a name."""
         if isinstance(names, str):
             raise TypeError(f"Give a list of names, not the string {names!r}. `split` takes one name.")
-        names, to_segment = tee(names)
-        return map(self._to_elements, names, self._lexicon.segment_all(to_segment))
+        read, to_segment = tee((name, without(read_name(name), BREAKS)) for name in names)
+        paths = self._lexicon.segment_all(reading.text for _, reading in to_segment)
+        return (self._to_elements(*pair, pieces) for pair, pieces in zip(read, paths, strict=True))
 
-    def _to_elements(self, name: str, pieces: list[Piece]) -> list[Element]:
+    def _to_elements(self, name: str, reading: Reading, pieces: list[Piece]) -> list[Element]:
         # The drug EPI is no element of "Epidural".
-        bad_cuts = {
-            cut.start() for cut in INSIDE_LATIN_WORD_OR_NUMBER.finditer(fold_text(name, digits=False))
-        }
+        bad_cuts = {cut.start() for cut in INSIDE_LATIN_WORD_OR_NUMBER.finditer(reading.text)}
         choices = [
             () if start in bad_cuts or end in bad_cuts else self._lexicon.types_of(index)
             for start, end, index in pieces
         ]
         spans: list[tuple[int, int, str | None]] = []
-        for (start, end, _), types, next_types in zip(pieces, choices, [*choices[1:], ()], strict=False):
-            if not types and spans and spans[-1][2] is None:
-                start = spans.pop()[0]
-            spans.append((start, end, _choose_type(types, ends_phrase=not next_types)))
-        return [Element(start=start, end=end, text=name[start:end], type=kind) for start, end, kind in spans]
+        done = 0
+        for piece, types, next_types in zip(pieces, choices, [*choices[1:], ()], strict=False):
+            if types:
+                start, end = reading.to_original(piece.start, piece.end)
+                spans += [(done, start, None), (start, end, _choose_type(types, ends_phrase=not next_types))]
+                done = end
+        return [
+            Element(start=start, end=end, text=name[start:end], type=kind)
+            for start, end, kind in [*spans, (done, len(name), None)]
+            if start < end
+        ]
 
 
 def _choose_type(types: Sequence[str], ends_phrase: bool) -> str | None:
@@ -96,7 +102,7 @@ def _starter_splitter() -> ElementSplitter:
     return ElementSplitter()
 
 
-def split_elements(name: str, lexicon: Any = ()) -> list[Element]:
+def split_elements(name: str, lexicon: PathLike | Iterable[PathLike | TermLike] = ()) -> list[Element]:
     """Split one name. `lexicon` adds typed words: files, "Type=file" or `(word, frequency, types)` tuples.
 
     For many names with a lexicon, make one `ElementSplitter`, which reads the words once.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import TypedDict
 
 import numpy as np
 
@@ -24,6 +25,12 @@ LENT_APPROACH = 0.6  # the emphasis of an earlier part's endoscope
 SPELLING = 0.07  # the share of a score that depends on the characters and their order
 CATEGORY_PLACE = 5  # the best candidate's category ranks no lower
 RESCORED = 20  # rows whose spelling is compared
+TEXT_BEFORE = 60  # characters before a mention that may hold its site
+
+
+class Coding(TypedDict):
+    codes: list[Candidate]  # those that we would assign: one, several or none
+    parts: list[CodedPart]
 
 
 class CodeSuggester:
@@ -50,6 +57,16 @@ class CodeSuggester:
         self._priors = np.array([row.prior for row in self._rows])
         self._combines = np.array(["伴" in listed[row.entry].words for row in self._rows])
         self._ranker = Ranker(self._wording, [row.words for row in self._rows])
+
+    def code(self, name: str, top: int = 5, before: str = "") -> Coding:
+        """Give the name's codes, and its parts with their candidates."""
+        parts = self.suggest(name, top)
+        firsts = {first["code"]: first for part in parts for first in part["candidates"][:1]}
+        return Coding(codes=list(firsts.values()), parts=parts)
+
+    def code_all(self, names: Iterable[str], top: int = 5, before: Iterable[str] = ()) -> Iterator[Coding]:
+        """Lazily give `code` of each name."""
+        return (self.code(name, top) for name in names)
 
     def suggest(self, name: str, top: int = 5) -> list[CodedPart]:
         """Give the name's parts, each with its offsets and at most `top` candidates, best first."""

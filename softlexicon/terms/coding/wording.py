@@ -8,6 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from softlexicon.terms.names import read_name
 from tokenization_lexicon.lexicon import Lexicon
 
 LATIN_RUN = re.compile(r"[a-z]+|[0-9]+")
@@ -39,7 +40,7 @@ class Stretch(NamedTuple):
 
 def plain(text: str) -> str:
     """Fold width, case and Roman numerals. The length may change."""
-    return unicodedata.normalize("NFKC", text).lower()
+    return unicodedata.normalize("NFKC", read_name(text).text).lower()
 
 
 def spelling(text: str) -> str:

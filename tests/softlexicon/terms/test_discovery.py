@@ -120,3 +120,12 @@ def test_the_workbook_holds_no_formula_and_survives_review(tmp_path):
     workbook.active["B2"] = "Lea"
     workbook.save(path)
     assert [(term.word, term.types) for term in read_terms(path)] == [("=甲术", ("Lea",))]
+
+
+def test_exported_forms_of_a_known_term_are_not_new():
+    words = ["膽囊切除術", "胆囊<b>切除</b>术", "胆囊切\n除术", "阑尾切<br>除术"]
+    records = [
+        {"text": word, "entities": [{"start": 0, "end": len(word), "label": "手术", "score": 1.0}]}
+        for word in words
+    ]
+    assert [term["word"] for term in discover_terms(records, known=["胆囊切除术"])] == ["阑尾切除术"]

@@ -121,3 +121,16 @@ def test_elements_cover_four_fifths_of_the_national_procedure_table(real_data):
     covered = sum(len(part["text"]) for parts in SPLITTER.split_all(table) for part in parts if part["type"])
     assert len(table) > 13_000
     assert covered / sum(map(len, table)) >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("腹腔鏡下膽囊切除術", "腹腔鏡下/App 膽囊/Ana 切除術/Lea"),
+        ("股⻣切除术", "股⻣/Ana 切除术/Lea"),
+        ("<b>胆囊</b>切&#38500;术", "<b> 胆囊/Ana </b> 切&#38500;术/Lea"),
+        ("胆囊切\n除术", "胆囊/Ana 切\n除术/Lea"),
+    ],
+)
+def test_exported_text_splits_as_clean_text_and_keeps_its_words(name, expected):
+    assert format_elements(split_elements(name)) == expected

@@ -1,0 +1,18 @@
+"""A name as it is matched, whatever exported it: no markup, no traditional forms, one width and case."""
+
+import re
+
+from modeling_softlexicon.reading import Reading, as_read
+from softlexicon.lexicons.characters import simplify
+from tokenization_lexicon.folding import fold_text
+
+BREAKS = re.compile(r"[\r\n]+")
+
+
+def read_name(name: str) -> Reading:
+    reading = as_read(name)
+    return reading._replace(text=fold_text(simplify(reading.text), digits=False))
+
+
+def without(reading: Reading, gaps: re.Pattern[str]) -> Reading:
+    return reading.edited((*gap.span(), "") for gap in gaps.finditer(reading.text))
