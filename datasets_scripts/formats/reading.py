@@ -22,7 +22,7 @@ class Reading:
         for role, name in self.fields.items():
             if role not in ROLES or not name:
                 raise InputError(
-                    f"--field {brief(role)} is not ROLE=NAME, such as text=正文. The roles: {', '.join(ROLES)}."
+                    f"--field {brief(role)} is not ROLE=NAME, as in text=正文. Roles: {', '.join(ROLES)}."
                 )
 
     @classmethod
