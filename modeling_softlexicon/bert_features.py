@@ -1,12 +1,12 @@
 """A pretrained encoder's vector for each character, for texts of any length."""
 
-from typing import Any
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, PreTrainedTokenizerBase
 
 from .crf_recursions import length_mask
 from .embeddings import PLANE
@@ -15,13 +15,15 @@ from .windows import cut
 
 WINDOWS_AT_ONCE = 32
 
+Reader = Callable[[Tensor, Tensor], Tensor]
+
 
 class BertFeatures(nn.Module):
     """Looks up the encoder's ids character by character: its own tokenizer merges and drops characters."""
 
     token_ids: Tensor  # for each code point of the first plane, then for any other, then [CLS] and [SEP]
 
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: dict[str, object]) -> None:
         super().__init__()
         config = AutoConfig.for_model(**settings)
         self.model = AutoModel.from_config(config, dtype=torch.get_default_dtype())
@@ -35,9 +37,11 @@ class BertFeatures(nn.Module):
         reserved = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
         self.capacity = config.max_position_embeddings - reserved - 2
 
-    def forward(self, input_ids: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, input_ids: Tensor, lengths: Tensor, reader: Reader | None = None) -> Tensor:
+        """`reader` stands in for `read`, as an exported graph does."""
+        reader = reader or self.read
         if input_ids.shape[1] <= self.capacity:
-            return self.read(input_ids, lengths)
+            return reader(input_ids, lengths)
         margin = self.capacity // 8
         windows = [
             (row, window)
@@ -50,7 +54,7 @@ class BertFeatures(nn.Module):
         for first in range(0, len(windows), WINDOWS_AT_ONCE):
             group = windows[first : first + WINDOWS_AT_ONCE]
             pieces = [input_ids[row, window.start : window.end] for row, window in group]
-            read = self.read(pad_sequence(pieces, True), lengths.new_tensor([len(piece) for piece in pieces]))
+            read = reader(pad_sequence(pieces, True), lengths.new_tensor([len(piece) for piece in pieces]))
             for (row, (start, _, core_start, core_end)), vectors in zip(group, read, strict=True):
                 features[row, core_start:core_end] = vectors[core_start - start : core_end - start]
         return features
@@ -64,7 +68,7 @@ class BertFeatures(nn.Module):
         return self.model(input_ids=ids, attention_mask=visible).last_hidden_state[:, 1:-1]
 
 
-def character_token_ids(tokenizer: Any) -> Tensor:
+def character_token_ids(tokenizer: PreTrainedTokenizerBase, variants: str) -> Tensor:
     """Fill `BertFeatures.token_ids` from a tokenizer that has a token for each character."""
     vocabulary, specials = (
         tokenizer.get_vocab(),
@@ -76,4 +80,6 @@ def character_token_ids(tokenizer: Any) -> Tensor:
             "Use an encoder that does, such as google-bert/bert-base-chinese."
         )
     ids = [vocabulary.get(chr(code), vocabulary.get(chr(code).lower(), specials[0])) for code in range(PLANE)]
+    for character, form in zip(variants[::2], variants[1::2], strict=True):
+        ids[ord(character)] = ids[ord(form)]
     return torch.tensor(ids + specials)

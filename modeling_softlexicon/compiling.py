@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar
 
 try:
     from numba import njit
@@ -11,8 +11,10 @@ try:
 except ImportError:
     HAS_KERNELS = False
 
+Function = TypeVar("Function", bound=Callable)
 
-def compiled(function: Callable) -> Any:
+
+def compiled(function: Function) -> Function:
     if not HAS_KERNELS:
         return function
     # Not all of fastmath: infinities mark what is forbidden.

@@ -1,21 +1,23 @@
 """The config. Each model of the two papers is a set of its values."""
 
-from typing import Any
+from dataclasses import is_dataclass
 
-from transformers import PreTrainedConfig
+from transformers import PretrainedConfig
 
+from .private_model import PrivateByDefault
 from .tags import split_tag
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+MAX_LABELS = 100  # the CRF's time grows with their square
 MODEL_CLASS = "modeling_softlexicon.SoftLexiconForTokenClassification"
 CHOICES = {
     "segment_words": ("none", "words", "fused"),
-    "sequence_encoder": ("lstm", "attention", "parallel", "series"),
+    "sequence_encoder": ("lstm", "attention", "parallel", "series", "convolutions"),
     "crf_scheme": ("BMES", "BIO"),
 }
 
 
-class SoftLexiconConfig(PreTrainedConfig):
+class SoftLexiconConfig(PrivateByDefault, PretrainedConfig):
     """Settings of `SoftLexiconForTokenClassification`.
 
     Args:
@@ -23,13 +25,18 @@ class SoftLexiconConfig(PreTrainedConfig):
         segment_words: `words` adds the vector of the character's word on the best path. `fused` does too, and
             gives a word without a vector the mean of its characters' vectors.
         bert: The config of an encoder whose output joins the input, as a dict.
-        sequence_encoder: A BiLSTM, self-attention, both side by side (`parallel`), or one after the other.
+        sequence_encoder: A BiLSTM, self-attention, both side by side (`parallel`) or one after the other
+            (`series`), or `convolutions`, with a block for each of `dilations`.
         lstm_size: Units in each direction.
         dropout: On the encoder's input and output.
         character_dropout, word_dropout: The share of characters, and of bigrams and words, that training
             treats as unknown.
         crf_scheme: The CRF's own states, whatever the scheme of `id2label`.
         window_length: The pipeline cuts longer texts, at sentence ends where it can.
+        entity_layers: CRFs over the encoder. The first finds the outermost entities, and the others those
+            inside them, innermost first.
+        renders_text: The pipeline reads HTML and wrapped lines as a person does, and ends entities at other
+            line breaks.
         entity_labels: The labels that the output layer was made for.
         tokenizer_fingerprint: Identifies the tokenizer whose ids the vector tables follow.
     """
@@ -44,18 +51,23 @@ class SoftLexiconConfig(PreTrainedConfig):
     character_size: int = 96
     bigram_size: int = 16
     word_size: int = 16
-    bert: dict[str, Any] | None = None
+    bert: dict | None = None
     sequence_encoder: str = "lstm"
     lstm_size: int = 128
     attention_size: int = 128
     attention_heads: int = 4
+    convolution_size: int = 96
+    dilations: list[int] | tuple[int, ...] = (1, 2, 4, 8, 16, 1)
+    convolution_dropout: float = 0.12
     dropout: float = 0.35
     character_dropout: float = 0.1
     word_dropout: float = 0.3
     crf_scheme: str = "BMES"
+    entity_layers: int = 1
     window_length: int = 250
 
     # `from_tokenizer` sets these.
+    renders_text: bool = False
     character_rows: int = 1
     spare_character_rows: int = 1
     bigram_rows: int = 1
@@ -65,8 +77,27 @@ class SoftLexiconConfig(PreTrainedConfig):
     tokenizer_fingerprint: str | None = None
     format_version: int = FORMAT_VERSION
 
-    def __post_init__(self, **kwargs: Any) -> None:
+    if not is_dataclass(PretrainedConfig):  # as in transformers 4 and the first releases of 5
+
+        def __init__(self, **kwargs: object) -> None:
+            super().__init__(**kwargs)
+            self._complete()
+
+    def __post_init__(self, **kwargs: object) -> None:
         super().__post_init__(**kwargs)
+        self._complete()
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, object], **kwargs: object) -> object:
+        """The library would apply `num_labels` before `id2label`, and so name the labels LABEL_0 and on."""
+        names = kwargs.get("id2label") or config_dict.get("id2label")
+        if (count := kwargs.pop("num_labels", None)) is not None and not (
+            isinstance(names, dict) and len(names) == count
+        ):
+            raise ValueError(f"num_labels is {count}. Name that many tags by passing `id2label`.")
+        return super().from_dict(config_dict, **kwargs)
+
+    def _complete(self) -> None:
         if self.entity_labels and sorted(self.entity_labels) != self.labels_in_tags():
             raise ValueError(
                 f"id2label differs from the labels that were learned ({', '.join(self.entity_labels)}). "
@@ -105,11 +136,16 @@ class SoftLexiconConfig(PreTrainedConfig):
                 raise ValueError(
                     f"{name} is {getattr(self, name)!r}; it must be one of {', '.join(choices)}."
                 )
-        for name in ("dropout", "character_dropout", "word_dropout"):
+        for name in ("dropout", "convolution_dropout", "character_dropout", "word_dropout"):
             if not 0 <= getattr(self, name) < 1:
                 raise ValueError(f"{name} is {getattr(self, name)}; it must be at least 0 and less than 1.")
-        if self.window_length < 1:
-            raise ValueError("window_length must be at least 1.")
+        if min(self.window_length, self.entity_layers, *self.dilations) < 1:
+            raise ValueError("window_length, entity_layers and each of dilations must be at least 1.")
+        if (count := len(self.labels_in_tags())) > MAX_LABELS:
+            raise ValueError(
+                f"There are {count:,} labels; the limit is {MAX_LABELS}. Merge them, or find broad types "
+                "and give the fine ones with a code table."
+            )
         if self.attention_size % self.attention_heads:
             raise ValueError("attention_size must be a multiple of attention_heads.")
         if self.segment_words == "fused" and self.character_size != self.word_size:

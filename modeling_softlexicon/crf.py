@@ -8,11 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from .compiling import HAS_KERNELS
-from .crf_kernels import decode, read_entities
+from .crf_kernels import read_entities
 from .crf_recursions import forward_backward, length_mask, viterbi
-from .tags import CLOSING, OPENING, split_tag, tag_names
-
-Found = tuple[int, int, int, int, float]  # an entity's row, start, end, label number and probability
+from .states import PARAMETERS, Found, States
 
 
 class Lattice:
@@ -49,6 +47,18 @@ class Lattice:
         score = emitted.sum(1) + moved.masked_fill(~self.inside[:, 1:], 0).sum(1)
         return score - _LogPartition.apply(self.scores, self.transitions, self)
 
+    def partial_log_likelihood(self, allowed: Tensor) -> Tensor:
+        """The log probability of all paths that keep to the `allowed` states, [rows, width, states].
+
+        In place of flags it may hold log weights: 0 allows a state, and less allows it at a cost.
+        """
+        allowed = allowed.to(self.inside.device)
+        weights = allowed.double() if allowed.is_floating_point() else allowed.double().log()
+        scores = self.scores + weights.masked_fill(~self.inside[..., None], 0)
+        kept = Lattice(scores, self.lengths, self.transitions)
+        within, total = (_LogPartition.apply(each.scores, each.transitions, each) for each in (kept, self))
+        return within - total
+
     def entities(self, label_of: np.ndarray, opens: np.ndarray) -> list[Found]:
         tensors = self.best_paths, self._potentials, self._weights, self._alphas, self._betas, self._scales
         paths, potentials, weights, *sums = (tensor.cpu().numpy() for tensor in tensors)
@@ -69,26 +79,15 @@ class _LogPartition(torch.autograd.Function):
         return lattice.marginals() * upstream[:, None, None], lattice.expected_transitions(upstream), None
 
 
-class ConstrainedCRF(nn.Module):
+class ConstrainedCRF(nn.Module, States):
     """A CRF over BMES or BIO states. Its parameters are named and shaped as in pytorch-crf."""
 
     def __init__(self, labels: list[str], scheme: str = "BMES") -> None:
-        super().__init__()
-        self.labels, self.scheme = labels, scheme
-        self.states = tag_names(labels, scheme)
+        nn.Module.__init__(self)
+        States.__init__(self, labels, scheme)
         self.start_transitions = nn.Parameter(torch.zeros(len(self.states)))
         self.end_transitions = nn.Parameter(torch.zeros(len(self.states)))
         self.transitions = nn.Parameter(torch.zeros(len(self.states), len(self.states)))
-
-        # numpy, because loading builds modules on the meta device and would leave tensors empty.
-        prefixes, names = zip(*map(split_tag, self.states), strict=True)
-        self.label_of = np.array([labels.index(name) if name else -1 for name in names])
-        self.opens = np.isin(prefixes, list(OPENING))
-        is_outside, closes = self.label_of < 0, np.isin(prefixes, list(CLOSING))
-        self.may_start = is_outside | self.opens
-        self.may_end = is_outside | closes | (scheme == "BIO")
-        continues = (self.label_of[:, None] == self.label_of) & ~closes[:, None] & ~self.may_start
-        self.may_follow = self.may_end[:, None] & self.may_start | continues
 
     def forward(self, emissions: Tensor, lengths: Tensor) -> Lattice:
         """`emissions` is [rows, width, states]; row r holds `lengths[r]` characters, then padding."""
@@ -106,13 +105,11 @@ class ConstrainedCRF(nn.Module):
         scores.index_put_(last, constrained(self.end_transitions, self.may_end), accumulate=True)
         return Lattice(scores, lengths, constrained(self.transitions, self.may_follow))
 
-    def entities(self, emissions: Tensor, lengths: Tensor) -> list[Found]:
+    def entities(self, emissions: np.ndarray, lengths: np.ndarray) -> list[Found]:
         """Find the entities on the best paths, by row and then by start."""
         if not HAS_KERNELS:
-            return self(emissions, lengths).entities(self.label_of, self.opens)
-        tensors = emissions, self.start_transitions, self.end_transitions, self.transitions
-        scores, *parameters = (tensor.float().numpy(force=True) for tensor in tensors)
-        allowed = self.may_start, self.may_end, self.may_follow
-        return decode(
-            scores, lengths.numpy(force=True), tuple(parameters), allowed, self.label_of, self.opens
-        )
+            device = self.transitions.device
+            lattice = self(torch.as_tensor(emissions, device=device), torch.as_tensor(lengths))
+            return lattice.entities(self.label_of, self.opens)
+        parameters = [getattr(self, name).float().numpy(force=True) for name in PARAMETERS]
+        return self.decode(parameters, emissions, lengths)

@@ -1,19 +1,39 @@
 """The compiled twin of `LexiconEmbeddings.forward`, for tagging."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import numpy as np
 
 from .compiling import compiled
 
+JOINED_FEATURES = ("input_ids", "bigram_ids", "set_slots", "set_word_ids", "set_weights")
+SWITCHES = {"characters": "use_characters", "bigrams": "use_bigrams", "words": "use_word_sets"}
+NO_TABLE = np.zeros((1, 0), np.float32)
+
+
+class Tables(NamedTuple):
+    """The vectors of a model that has neither BERT nor segments. `vectors` holds the tables in use."""
+
+    vectors: Mapping[str, np.ndarray]
+    character_rows: np.ndarray
+    spare_rows: int
+
+    def embed(self, features: Mapping[str, np.ndarray], bounds: np.ndarray) -> np.ndarray:
+        """Turn the featurizer's joined features into [rows, width, size]."""
+        tables = tuple(self.vectors.get(name, NO_TABLE) for name in SWITCHES)
+        arrays = tuple(features[name] for name in JOINED_FEATURES)
+        return _embed(bounds, arrays, tables, self.character_rows, self.spare_rows)
+
 
 @compiled
-def embed(
+def _embed(
     bounds: np.ndarray,
-    features: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray],
-    tables: tuple[np.ndarray, np.ndarray, np.ndarray],
+    features: tuple[np.ndarray, ...],
+    tables: tuple[np.ndarray, ...],
     character_rows: np.ndarray,
     spare_rows: int,
 ) -> np.ndarray:
-    """Turn the tokenizer's joined features into [rows, width, size]. An unused table has no columns."""
     codes, bigram_ids, slots, word_ids, weights = features
     characters, bigrams, words = tables
     lengths = np.diff(bounds) - 1

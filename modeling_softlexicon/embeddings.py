@@ -8,12 +8,10 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
 from .configuration_softlexicon import SoftLexiconConfig
-from .embedding_kernels import embed
+from .embedding_kernels import Tables
 
 PLANE = 0x10000  # characters below this have a place in a lookup table
 SHARED_BIGRAM, SHARED_WORD = 0, 1  # the rows that stand for whatever has no vector of its own
-JOINED_FEATURES = ("input_ids", "bigram_ids", "set_slots", "set_word_ids", "set_weights")
-NO_TABLE = np.zeros((1, 0), np.float32)
 
 
 class LexiconEmbeddings(nn.Module):
@@ -40,7 +38,7 @@ class LexiconEmbeddings(nn.Module):
         )
 
     @torch.no_grad()
-    def start(self, character_rows: Any) -> None:
+    def start(self, character_rows: np.ndarray) -> None:
         """Take the tokenizer's character rows, and zero the vectors that must mean nothing until trained."""
         self.character_rows.copy_(torch.as_tensor(character_rows))
         if "characters" in self.tables:
@@ -62,18 +60,10 @@ class LexiconEmbeddings(nn.Module):
             parts.append(self._segment_words(input_ids, features))
         return parts
 
-    def from_joined(self, features: dict[str, np.ndarray], bounds: np.ndarray) -> Tensor:
-        """The whole input at once, from `tokenizer.joined`. Only for tagging on a CPU, with no segments."""
-        config = self.config
-        used = {
-            "characters": config.use_characters,
-            "bigrams": config.use_bigrams,
-            "words": config.use_word_sets,
-        }
-        tables = tuple(self.tables[name].weight.detach().numpy() if used[name] else NO_TABLE for name in used)
-        arrays = tuple(features[name] for name in JOINED_FEATURES)
-        rows = self.character_rows.numpy()
-        return torch.from_numpy(embed(bounds, arrays, tables, rows, config.spare_character_rows))
+    def as_arrays(self) -> Tables:
+        """The same weights, not copied, for the compiled twin."""
+        vectors = {name: table.weight.detach().numpy() for name, table in self.tables.items()}
+        return Tables(vectors, self.character_rows.numpy(), self.config.spare_character_rows)
 
     def _look_up(self, table: str, ids: Tensor) -> Tensor:
         # On a CPU the gradient of `index_select` is several times faster than that of `embedding`.
@@ -86,7 +76,7 @@ class LexiconEmbeddings(nn.Module):
         return ids.masked_fill(dropped & (ids >= first_own_row), shared_row)
 
     def _characters(self, input_ids: Tensor) -> Tensor:
-        listed = self.character_rows.take(input_ids & (PLANE - 1))
+        listed = self.character_rows[input_ids & (PLANE - 1)]
         rows = torch.where(input_ids < PLANE, listed, input_ids.fmod(self.config.spare_character_rows))
         vectors = self._look_up("characters", rows)
         if self.training:

@@ -1,10 +1,10 @@
-"""The sequence encoder: a BiLSTM, self-attention, or both. Padding never reaches a character."""
+"""The encoder: a BiLSTM, self-attention, both, or convolutions. Padding never reaches a character."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 from .configuration_softlexicon import SoftLexiconConfig
 from .crf_recursions import length_mask
@@ -30,6 +30,7 @@ class BiLSTM(nn.Module):
 
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()
+        self.size = 2 * size
         self.rightward = nn.LSTM(input_size, size)
         self.leftward = nn.LSTM(input_size, size)
 
@@ -37,7 +38,7 @@ class BiLSTM(nn.Module):
         return torch.cat([self.read_rightward(inputs), self.read_leftward(inputs, lengths)], 2)
 
     def read_rightward(self, inputs: Tensor) -> Tensor:
-        return self.rightward(inputs.transpose(0, 1))[0].transpose(0, 1)
+        return _read(self.rightward, inputs.transpose(0, 1)).transpose(0, 1)
 
     def read_leftward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         rows, width, _ = inputs.shape
@@ -47,7 +48,15 @@ class BiLSTM(nn.Module):
         # Each shuffle also transposes: the LSTM works time first.
         there, back = row_numbers * width + mirrored, (mirrored * rows + row_numbers).T
         shuffle = _Shuffle.apply if self.training else _Shuffle.forward
-        return shuffle(self.leftward(shuffle(inputs, there, back))[0], back, there)
+        return shuffle(_read(self.leftward, shuffle(inputs, there, back)), back, there)
+
+
+def _read(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
+    if not inputs.is_cuda:
+        return lstm(inputs)[0]
+    # Autocast would run cuDNN's LSTM in float16, even for bfloat16, whose loss nobody scales.
+    with torch.autocast("cuda", enabled=False):
+        return lstm(inputs.to(next(lstm.parameters()).dtype))[0]
 
 
 class _Shuffle(torch.autograd.Function):
@@ -71,42 +80,89 @@ class SelfAttention(nn.Module):
 
     def __init__(self, input_size: int, size: int, heads: int) -> None:
         super().__init__()
-        self.heads = heads
+        self.size, self.heads = size, heads
         self.query_key_value = nn.Linear(input_size, 3 * size)
         self.output = nn.Linear(size, size)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         rows, width, _ = inputs.shape
-        query, key, value = (
-            self.query_key_value(inputs).view(rows, width, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        )
+        heads = self.query_key_value(inputs).view(rows, width, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        size = self.size // self.heads
+        if inputs.is_cuda:  # its fused kernel takes only heads of a multiple of 8; zeros change no product
+            heads = pad(heads, (0, -size % 8))
+        query, key, value = heads
         visible = length_mask(lengths.clamp(min=1), width)[:, None, None]
-        return self.output(
-            scaled_dot_product_attention(query, key, value, visible).transpose(1, 2).flatten(2)
-        )
+        attended = scaled_dot_product_attention(query, key, value, visible, scale=size**-0.5)[..., :size]
+        return self.output(attended.transpose(1, 2).flatten(2))
+
+
+class SideBySide(nn.ModuleDict):
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        return torch.cat([layer(inputs, lengths) for layer in self.values()], 2)
+
+
+class InTurn(nn.ModuleDict):
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        for layer in self.values():
+            inputs = layer(inputs, lengths)
+        return inputs
+
+
+class Convolutions(nn.Module):
+    """Residual blocks of dilated convolutions, three characters wide, each as one matrix product."""
+
+    def __init__(self, input_size: int, size: int, dilations: list[int], dropout: float) -> None:
+        super().__init__()
+        self.size, self.dilations = size, dilations
+        self.entry = nn.Linear(input_size, size)
+        self.blocks = nn.ModuleList(nn.Linear(3 * size, size) for _ in dilations)
+        self.dropout = ByteDropout(dropout)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        values, width = self.entry(inputs), inputs.shape[1]
+        inside = length_mask(lengths, width)[..., None].to(values.dtype)
+        for block, reach in zip(self.blocks, self.dilations, strict=True):
+            padded = pad(values * inside, (0, 0, reach, reach))
+            neighbours = torch.cat([padded[:, : -2 * reach], values, padded[:, 2 * reach :]], 2)
+            values = values + self.dropout(block(neighbours).relu())
+        return values
+
+
+def _lstm(config: SoftLexiconConfig, input_size: int) -> BiLSTM:
+    return BiLSTM(input_size, config.lstm_size)
+
+
+def _attention(config: SoftLexiconConfig, input_size: int) -> SelfAttention:
+    return SelfAttention(input_size, config.attention_size, config.attention_heads)
+
+
+def _convolutions(config: SoftLexiconConfig, input_size: int) -> Convolutions:
+    return Convolutions(
+        input_size, config.convolution_size, list(config.dilations), config.convolution_dropout
+    )
+
+
+LAYERS = {"lstm": _lstm, "attention": _attention, "convolutions": _convolutions}
+ENCODERS = {  # how each value of `sequence_encoder` joins which layers
+    "lstm": (InTurn, ["lstm"]),
+    "attention": (InTurn, ["attention"]),
+    "convolutions": (InTurn, ["convolutions"]),
+    "series": (InTurn, ["lstm", "attention"]),
+    "parallel": (SideBySide, ["lstm", "attention"]),
+}
 
 
 class Encoder(nn.Module):
     def __init__(self, config: SoftLexiconConfig, input_size: int) -> None:
         super().__init__()
-        self.input_size = input_size
-        self.in_series = config.sequence_encoder == "series"
-        self.layers = nn.ModuleDict()
-        sizes = []
-        if config.sequence_encoder != "attention":
-            self.layers["lstm"] = BiLSTM(input_size, config.lstm_size)
-            sizes.append(2 * config.lstm_size)
-        if config.sequence_encoder != "lstm":
-            attended_size = sizes.pop() if self.in_series else input_size
-            self.layers["attention"] = SelfAttention(
-                attended_size, config.attention_size, config.attention_heads
-            )
-            sizes.append(config.attention_size)
+        joining, names = ENCODERS[config.sequence_encoder]
+        self.input_size, self.layers = input_size, joining()
+        sizes: list[int] = []
+        for name in names:
+            layer = LAYERS[name](config, sizes.pop() if sizes and joining is InTurn else input_size)
+            self.layers[name] = layer
+            sizes.append(cast(int, layer.size))
         self.size = sum(sizes)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        if len(self.layers) == 2 and not self.in_series:
-            return torch.cat([layer(inputs, lengths) for layer in self.layers.values()], 2)
-        for layer in self.layers.values():
-            inputs = layer(inputs, lengths)
-        return inputs
+        return self.layers(inputs, lengths)

@@ -1,11 +1,42 @@
 """Between the user's labels, which the model shows, and the CRF's states, which stay inside."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn.functional import one_hot, pad
 
 from .crf import ConstrainedCRF, Lattice
 from .tags import SCHEMES, continue_words, scheme_of, spans_to_tags, split_tag, tags_to_spans
+
+
+class Targets(NamedTuple):
+    """What `forward` was given to learn from."""
+
+    labels: Tensor | None
+    inner_labels: Tensor | None
+    allowed_states: Tensor | None
+
+
+def log_likelihood(lattices: list[Lattice], targets: Targets, tags: list[str], crf: ConstrainedCRF) -> Tensor:
+    """Sum each row's log-likelihood over the layers."""
+    labels, inner_labels, allowed_states = targets
+    outer, *inner = lattices
+    if allowed_states is not None:
+        layers = zip(lattices, allowed_states.unbind(1), strict=True)
+        return torch.stack([lattice.partial_log_likelihood(allowed) for lattice, allowed in layers]).sum(0)
+    assert labels is not None
+    paths = gold_paths(labels, outer.lengths, tags, crf)
+    total = outer.log_likelihood(paths)
+    for layer, lattice in enumerate(inner):
+        if inner_labels is not None:
+            total = total + lattice.log_likelihood(
+                gold_paths(inner_labels[:, layer], outer.lengths, tags, crf)
+            )
+        else:  # flat labels tell only that nothing lies outside their entities
+            is_outside = torch.as_tensor(crf.label_of < 0, device=paths.device)
+            total = total + lattice.partial_log_likelihood((paths > 0)[..., None] | is_outside)
+    return total
 
 
 def gold_paths(labels: Tensor, lengths: Tensor, tags: list[str], crf: ConstrainedCRF) -> Tensor:

@@ -1,26 +1,40 @@
 """The model: vectors, an encoder and a CRF, which from outside is an ordinary token classifier."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, cast
 
 import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
-from transformers import initialization as init
 from transformers.modeling_outputs import TokenClassifierOutput
 from transformers.utils import can_return_tuple, logging
 
-from .bert_features import BertFeatures, character_token_ids
+from .bert_features import BertFeatures, Reader, character_token_ids
 from .configuration_softlexicon import SoftLexiconConfig
 from .crf import ConstrainedCRF
 from .crf_recursions import length_mask
 from .embeddings import LexiconEmbeddings
 from .encoders import ByteDropout, Encoder
-from .label_mapping import gold_paths, label_logits
+from .label_mapping import Targets, label_logits, log_likelihood
+from .learning_watch import LearningWatch
+from .private_model import PrivateByDefault
 from .tags import PREFIXES, tag_names
 
-if TYPE_CHECKING:  # this import makes the pipeline's file travel with a checkpoint
+if (
+    TYPE_CHECKING
+):  # these travel with a checkpoint; before 5.10, transformers copies only what this file names
+    from .backends import Backend  # noqa: F401
+    from .compiling import compiled  # noqa: F401
+    from .constraints import Constraints  # noqa: F401
+    from .crf_kernels import decode  # noqa: F401
+    from .embedding_kernels import Tables  # noqa: F401
     from .pipeline_softlexicon import SoftLexiconPipeline  # noqa: F401
+    from .reading import Reading  # noqa: F401
+    from .sentences import SENTENCE_END  # noqa: F401
+    from .states import States  # noqa: F401
+    from .tagger import Tagger  # noqa: F401
+    from .torch_backend import TorchBackend  # noqa: F401
+    from .windows import Window  # noqa: F401
 
 logger = logging.get_logger("transformers.softlexicon")
 
@@ -28,14 +42,14 @@ PAD_ID = 0x110000
 VECTOR_DEVIATION = 0.3
 
 
-class SoftLexiconForTokenClassification(PreTrainedModel):
+class SoftLexiconForTokenClassification(PrivateByDefault, PreTrainedModel):
     """Tags characters from their vectors and word sets. Make a new one with `from_tokenizer`."""
 
     config_class = SoftLexiconConfig
     base_model_prefix = "softlexicon"
     accepts_loss_kwargs = False
     _auto_class = "AutoModelForTokenClassification"
-    _keep_in_fp32_modules_strict = ["crf"]  # noqa: RUF012
+    _keep_in_fp32_modules_strict = ["crf", "inner_crfs"]  # noqa: RUF012
 
     def __init__(self, config: SoftLexiconConfig) -> None:
         config.check()
@@ -46,26 +60,39 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
         self.dropout = ByteDropout(config.dropout)
         self.encoder = Encoder(config, self.embeddings.size + (self.bert.size if self.bert else 0))
         self._make_head(config.entity_labels or config.labels_in_tags())
+        self.watch = LearningWatch()
         self.post_init()
 
     def _make_head(self, labels: list[str]) -> None:
         self.config.entity_labels = labels
         self.crf = ConstrainedCRF(labels, self.config.crf_scheme)
-        self.classifier = nn.Linear(self.encoder.size, len(self.crf.states))
+        self.inner_crfs = nn.ModuleList(
+            ConstrainedCRF(labels, self.config.crf_scheme) for _ in range(self.config.entity_layers - 1)
+        )
+        self.classifier = nn.Linear(self.encoder.size, len(self.crfs) * len(self.crf.states))
+
+    @property
+    def crfs(self) -> list[ConstrainedCRF]:
+        return [self.crf, *cast(Iterable[ConstrainedCRF], self.inner_crfs)]
 
     def _init_weights(self, module: nn.Module) -> None:
+        # The library guards torch's initialisers here against loaded weights.
         if isinstance(module, nn.Embedding):
-            init.normal_(module.weight, std=VECTOR_DEVIATION)
+            nn.init.normal_(module.weight, std=VECTOR_DEVIATION)
         elif isinstance(module, nn.Linear | nn.LSTM):
-            module.reset_parameters()  # the library guards torch's initialisers here against loaded weights
+            module.reset_parameters()
         elif isinstance(module, ConstrainedCRF):
             for parameter in module.parameters():
-                init.zeros_(parameter)
+                nn.init.constant_(parameter, 0)
 
     @classmethod
     def from_tokenizer(
-        cls, tokenizer: Any, labels: Iterable[str] | Mapping[int, str], bert: Any = None, **settings: Any
-    ) -> Self:
+        cls,
+        tokenizer: Any,
+        labels: Iterable[str] | Mapping[int, str],
+        bert: str | None = None,
+        **settings: Any,
+    ) -> "SoftLexiconForTokenClassification":
         """Make an untrained model that fits a `LexiconTokenizer`.
 
         Args:
@@ -81,16 +108,14 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
         if settings.get("segment_words", "none") != "none" and not tokenizer.segmented:
             raise ValueError("segment_words needs a tokenizer made with segmented=True.")
         if bert is not None:
-            token_ids = character_token_ids(AutoTokenizer.from_pretrained(bert))
+            token_ids = character_token_ids(AutoTokenizer.from_pretrained(bert), tokenizer.lexicon.variants)
             pretrained = AutoModel.from_pretrained(bert, dtype=torch.float32)
             pretrained.pooler = None
             # Dropout inside attention rules out the fused kernel, and makes a CPU step half as long again.
             settings["bert"] = pretrained.config.to_diff_dict() | {"attention_probs_dropout_prob": 0.0}
             settings["bert"].pop("_name_or_path", None)
-        layout = tokenizer.vocabulary.layout()
-        model = cls(
-            SoftLexiconConfig(id2label=dict(enumerate(tags)), pad_token_id=PAD_ID, **settings | layout)
-        )
+        settings = {"renders_text": True} | settings | tokenizer.vocabulary.layout()
+        model = cls(SoftLexiconConfig(id2label=dict(enumerate(tags)), pad_token_id=PAD_ID, **settings))
         model.embeddings.start(tokenizer.vocabulary.character_rows())
         if model.bert:
             model.bert.model.load_state_dict(pretrained.state_dict())
@@ -98,7 +123,7 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
         return model
 
     @classmethod
-    def from_pretrained(cls, *args: Any, output_loading_info: bool = False, **kwargs: Any) -> Any:
+    def from_pretrained(cls, *args: object, output_loading_info: bool = False, **kwargs: object) -> Any:
         """Load a checkpoint. With another `id2label`, only the labels that stay keep their weights."""
         model, report = super().from_pretrained(*args, output_loading_info=True, **kwargs)
         if missing := sorted(report["missing_keys"]):
@@ -110,37 +135,46 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
             model.relabel(labels)
         return (model, report) if output_loading_info else model
 
-    def push_to_hub(self, repo_id: str, *, private: bool = True, **kwargs: Any) -> Any:
-        """As in the library, but a new repository is private unless asked otherwise."""
-        return super().push_to_hub(repo_id, private=private, **kwargs)
-
     @torch.no_grad()
-    def relabel(self, labels: list[str]) -> None:
-        """Make the output layer and the CRF anew, keeping what they knew of labels that stay."""
-        crf, classifier = self.crf, self.classifier
-        self._make_head(labels)
-        self.crf.to(crf.transitions).train(self.training)
-        self.classifier.to(classifier.weight).train(self.training)
-        kept = [state for state in self.crf.states if state in crf.states]
-        new, old = (torch.tensor([head.states.index(state) for state in kept]) for head in (self.crf, crf))
-        if len(kept) > 1:  # O alone would only outweigh every new label
-            self.classifier.weight[new], self.classifier.bias[new] = (
-                classifier.weight[old],
-                classifier.bias[old],
-            )
-            self.crf.start_transitions[new] = crf.start_transitions[old]
-            self.crf.end_transitions[new] = crf.end_transitions[old]
-            self.crf.transitions[new[:, None], new] = crf.transitions[old[:, None], old]
+    def relabel(self, labels: list[str], layers: int | None = None) -> None:
+        """Make the output layer and the CRFs anew, keeping what they knew of labels and layers that stay.
 
-    def inputs(self, features: dict[str, Tensor], lengths: Tensor) -> Tensor:
+        Unless `layers` says otherwise, a model that keeps no label becomes flat.
+        """
+        crfs, classifier = self.crfs, self.classifier
+        shares_labels = not set(labels).isdisjoint(self.crf.labels)
+        self.config.entity_layers = layers or (len(crfs) if shares_labels else 1)
+        self._make_head(labels)
+        self.classifier.to(classifier.weight).train(self.training)
+        for crf in self.crfs:
+            crf.to(crfs[0].transitions).train(self.training)
+        if not shares_labels:  # O alone would only outweigh every new label
+            return
+        kept = [state for state in self.crf.states if state in crfs[0].states]
+        new, old = (torch.tensor(list(map(crf.states.index, kept))) for crf in (self.crf, crfs[0]))
+        for layer, crf in enumerate(self.crfs):
+            source = min(layer, len(crfs) - 1)  # a new layer starts as a copy of the last
+            rows, old_rows = new + layer * len(crf.states), old + source * len(crfs[0].states)
+            self.classifier.weight[rows] = classifier.weight[old_rows]
+            self.classifier.bias[rows] = classifier.bias[old_rows]
+            crf.start_transitions[new] = crfs[source].start_transitions[old]
+            crf.end_transitions[new] = crfs[source].end_transitions[old]
+            crf.transitions[new[:, None], new] = crfs[source].transitions[old[:, None], old]
+
+    def inputs(
+        self, features: dict[str, Tensor], lengths: Tensor, bert_reader: Reader | None = None
+    ) -> Tensor:
         """Give each character's input to the encoder."""
         parts = self.embeddings(features["input_ids"], features)
         if self.bert:
-            parts = [*parts, self.bert(features["input_ids"], lengths).to(self.dtype)]
+            parts = [
+                *parts,
+                self.bert(features["input_ids"], lengths, bert_reader).to(self.classifier.weight.dtype),
+            ]
         return torch.cat(parts, 2)
 
     def emissions(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        """Give the CRF's input, for tagging."""
+        """Give the CRFs' inputs side by side, for tagging."""
         return self.classifier(self.encoder(inputs, lengths))
 
     @can_return_tuple
@@ -156,13 +190,19 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
         segment_starts: Tensor | None = None,
         labels: Tensor | None = None,
         output_hidden_states: bool | None = None,
-        **kwargs: Any,
+        inner_labels: Tensor | None = None,
+        allowed_states: Tensor | None = None,
+        **kwargs: object,
     ) -> TokenClassifierOutput:
         """Take the tokenizer's output, padded on the right.
 
         `labels` has an id of `id2label` for each character; -100 continues the word before it. The loss
         is the mean negative log-likelihood of a text. `logits` has a column for each label: its argmax is
         the best path and its softmax is near the marginals. It has no gradient, and a training step omits it.
+
+        Where entities nest, both are of the outermost layer, and `inner_labels` is [rows, layers - 1, width].
+        For partly labelled text, give in place of both `allowed_states`, [rows, layers, width, states], from
+        `crf.allowed`. The loss then sums over every path that it allows.
         """
         width = input_ids.shape[1]
         if attention_mask is None:
@@ -198,12 +238,17 @@ class SoftLexiconForTokenClassification(PreTrainedModel):
         features = self.encoder(self.dropout(inputs), lengths)
         emissions = self.classifier(self.dropout(features))
 
-        lattice = self.crf(emissions, lengths)
+        by_layer = emissions.chunk(len(self.crfs), 2)
+        lattice = self.crf(by_layer[0], lengths)
         loss, logits = None, None
-        if labels is not None:
-            paths = gold_paths(labels, lattice.lengths, self.config.tags, self.crf)
-            loss = -lattice.log_likelihood(paths).mean().float().to(emissions.device)
-        if labels is None or not self.training:
+        if labels is not None or allowed_states is not None:
+            inner = [crf(own, lengths) for crf, own in zip(self.crfs[1:], by_layer[1:], strict=True)]
+            targets = Targets(labels, inner_labels, allowed_states)
+            likelihood = log_likelihood([lattice, *inner], targets, self.config.tags, self.crf)
+            loss = -likelihood.mean().float().to(emissions.device)
+            if self.training and not self.bert:
+                self.watch.see(self.classifier.weight)
+        if loss is None or not self.training:
             logits = label_logits(lattice, self.config.tags, self.crf).to(emissions.device)
         wants_features = (
             self.config.output_hidden_states if output_hidden_states is None else output_hidden_states

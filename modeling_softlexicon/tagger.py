@@ -1,126 +1,191 @@
-"""From texts to entities: cut into windows, batch by length, run a batch on each core, and join up."""
+"""From texts to entities: cut into windows, batch by length, decode each layer, and join up."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
+from typing import NamedTuple, TypedDict
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from .compiling import HAS_KERNELS
-from .constraints import Constraints
-from .crf import Found
+from .backends import Backend, Batch, batches_by_length
+from .constraints import Constraints, Rules
+from .reading import LINE_BREAK, Reading, as_read
 from .sentences import sentence_ends
+from .states import Found
 from .windows import Window, cut
 
 MAX_TEXT_LENGTH = 10_000_000
-# A batch's characters, without BERT and with it. The plain CRF pays for each step, so it needs many rows.
-CPU_BATCH = 8192 if HAS_KERNELS else 12288, 512
-GPU_BATCH = 65536, 16384
-CPU_PADDING = 400 if HAS_KERNELS else 1500  # more padding than this costs as much as another batch
-# A small input is shared out too, in a way that the number of cores never changes.
-SHARES, SMALLEST_SHARE = 4, 1024
-GPU_THREADS = 4  # some tokenize and decode while others wait for the GPU
+CHUNK_CHARACTERS = 500_000  # read this far ahead to find texts of like length
+TEXT_OVERHEAD = 20  # so that very short texts also fill a chunk
+LEAST_INNER_SCORE = 0.5
 
 
-class Tagger:
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.model, self.tokenizer = model, tokenizer
+class Entity(TypedDict):
+    """An entity as Hugging Face pipelines shape it."""
 
-    def __call__(
-        self, texts: list[str], batch_size: int | None = None, constraints: Constraints | None = None
-    ) -> list[list[dict[str, Any]]]:
-        core_length = self.model.config.window_length
-        windows: list[tuple[int, Window]] = []
-        for number, text in enumerate(texts):
-            if len(text) > MAX_TEXT_LENGTH:
-                raise ValueError(
-                    f"A text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it."
-                )
-            clean_cuts = sentence_ends(text) if len(text) > core_length else ()
-            windows += [(number, window) for window in cut(len(text), core_length, clean_cuts)]
-        pieces = [texts[number][window.start : window.end] for number, window in windows]
+    entity_group: str
+    word: str
+    start: int
+    end: int
+    score: float
 
-        labels = self.model.crf.labels
-        results: list[list[dict[str, Any]]] = [[] for _ in texts]
-        for (number, window), found in zip(
-            windows, self._tag_pieces(pieces, batch_size, constraints), strict=True
-        ):
-            text, entities = texts[number], results[number]
-            offset, _, first, after = window
-            if entities:  # the window before may have run past its core
-                first = max(first, entities[-1]["end"])
-            entities += [
-                {
-                    "entity_group": labels[label],
-                    "word": text[offset + start : offset + end],
-                    "start": offset + start,
-                    "end": offset + end,
-                    "score": score,
-                }
-                for _, start, end, label, score in found
-                if first <= offset + start < after
-            ]
+
+class Piece(NamedTuple):
+    """A window of one of the texts."""
+
+    number: int
+    window: Window
+    text: str
+    rules: Rules | None
+
+
+class Tagger(NamedTuple):
+    """Entities come in order of their starts, an outer one before those inside it."""
+
+    backend: Backend
+    constraints: Constraints | None = None
+    batch_size: int | None = None
+    outermost: bool = False
+
+    def __call__(self, texts: list[str]) -> list[list[Entity]]:
+        if (length := max(map(len, texts), default=0)) > MAX_TEXT_LENGTH:
+            raise ValueError(f"A text has {length:,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it.")
+        config = self.backend.config
+        readings = list(map(as_read if config.renders_text else Reading, texts))
+        read = [reading.text for reading in readings]
+        rules = list(self.constraints.rules(read)) if self.constraints else [None] * len(texts)
+        pieces = [
+            Piece(number, window, text[window.start : window.end], own)
+            for number, (text, own) in enumerate(zip(read, rules, strict=True))
+            for window in _windows(text, own, config.window_length)
+        ]
+        layers = 1 if self.outermost else config.entity_layers
+        found: list[list[list[Found]]] = [[[] for _ in pieces] for _ in range(layers)]
+
+        def tag(numbers: Batch) -> None:
+            for own, entities in zip(found, self._decode([pieces[n] for n in numbers], layers), strict=True):
+                for entity in entities:
+                    own[numbers[entity[0]]].append(entity)
+
+        lot = [piece.text for piece in pieces]
+        self.backend.run(tag, list(batches_by_length(lot, self.backend.limits, self.batch_size)))
+        results = _joined(read, pieces, found, config.entity_labels)
+        for text, reading, own, entities in zip(texts, readings, rules, results, strict=True):
+            if own and own.forced:
+                entities += [
+                    Entity(entity_group=label, word=reading.text[start:end], start=start, end=end, score=1.0)
+                    for start, end, label in own.forced
+                ]
+                entities.sort(key=itemgetter("start"))
+            if reading.starts is not None:
+                for entity in entities:
+                    start, end = reading.to_original(entity["start"], entity["end"])
+                    entity["start"], entity["end"], entity["word"] = start, end, text[start:end]
         return results
 
-    @torch.inference_mode()
-    def _tag_batch(self, texts: list[str], constraints: Constraints | None) -> list[Found]:
-        lengths = torch.from_numpy(np.array([len(text) for text in texts]))
-        emissions = self.model.emissions(*self._inputs(texts, lengths))
-        if constraints:
-            return constraints.entities(texts, emissions, lengths)
-        return self.model.crf.entities(emissions, lengths)
-
-    def _inputs(self, texts: list[str], lengths: Tensor) -> tuple[Tensor, Tensor]:
-        model, config = self.model, self.model.config
-        weight = model.classifier.weight
-        fits_kernel = weight.is_cpu and weight.dtype == torch.float32 and config.segment_words == "none"
-        if HAS_KERNELS and fits_kernel and not config.bert:
-            return model.embeddings.from_joined(*self.tokenizer.joined(texts)), lengths
-        arrays = self.tokenizer.batch(texts).items()
-        features = {name: torch.from_numpy(array).to(weight.device) for name, array in arrays}
-        lengths = lengths.to(weight.device)
-        return model.inputs(features, lengths), lengths
-
-    def _tag_pieces(
-        self, pieces: list[str], batch_size: int | None, constraints: Constraints | None
-    ) -> list[list[Found]]:
-        results: list[list[Found]] = [[] for _ in pieces]
-
-        def tag(numbers: list[int]) -> None:
-            for found in self._tag_batch([pieces[number] for number in numbers], constraints):
-                results[numbers[found[0]]].append(found)
-
-        threads, on_cpu = torch.get_num_threads(), self.model.classifier.weight.is_cpu
-        budget, workers = (CPU_BATCH if on_cpu else GPU_BATCH)[bool(self.model.config.bert)], threads
-        padding = CPU_PADDING if on_cpu else budget
-        if not on_cpu:
-            workers = min(threads, GPU_THREADS)
-        elif HAS_KERNELS:
-            budget = min(budget, max(sum(map(len, pieces)) // SHARES, SMALLEST_SHARE))
-        batches = list(_by_length(pieces, budget, padding, batch_size))
-        if (workers := min(workers, len(batches))) < 2:
-            for batch in batches:
-                tag(batch)
-            return results
-        # An LSTM's steps are too small to share among cores, so each core takes whole batches.
-        pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,))
-        try:
-            list(pool.map(tag, batches))
-        finally:
-            pool.shutdown(cancel_futures=True)
-            torch.set_num_threads(threads)
-        return results
+    def _decode(self, pieces: list[Piece], layers: int) -> Iterator[list[Found]]:
+        """Yield each layer's entities. Line breaks and forced terms are pinned to O: they part the rest."""
+        backend, lengths = self.backend, np.array([len(piece.text) for piece in pieces])
+        emissions = backend.emissions([piece.text for piece in pieces], lengths)
+        by_layer = emissions.reshape(*emissions.shape[:2], backend.config.entity_layers, -1)
+        for row, piece in enumerate(pieces):
+            for start, end in _pinned(piece, backend.config.renders_text):
+                by_layer[row, start:end, :, 1:] = -np.inf
+        for layer in range(layers):
+            scores = np.ascontiguousarray(by_layer[:, :, layer])
+            found = backend.entities(layer, scores, lengths)
+            while self.constraints and (offences := set(_blocked(pieces, found))):
+                for row, start, end in offences:
+                    scores[row, start:end, 1:] = -np.inf
+                found = backend.entities(layer, scores, lengths)
+            yield found
 
 
-def _by_length(pieces: list[str], characters: int, padding: int, rows: int | None) -> Iterator[list[int]]:
-    """Group the pieces' numbers, longest first, into batches that keep within all three limits."""
-    order = sorted(range(len(pieces)), key=lambda number: -len(pieces[number]))
-    lengths, first = np.array([len(pieces[number]) for number in order]), 0
-    while first < len(order):
-        width = lengths[first]
-        fitting = lengths[first : first + min(max(characters // width, 1), rows or len(order))]
-        size = int(np.count_nonzero((width - fitting).cumsum() <= padding))
-        yield order[first : first + size]
-        first += size
+def _windows(text: str, rules: Rules | None, length: int) -> list[Window]:
+    ends = sentence_ends(text) if len(text) > length else []
+    if rules:
+        ends = [end for end in ends if not rules.listed.holder(end - 1, end + 1)]
+    return cut(len(text), length, ends)
+
+
+def _pinned(piece: Piece, ends_at_breaks: bool) -> Iterator[tuple[int, int]]:
+    if ends_at_breaks and ("\n" in piece.text or "\r" in piece.text):
+        yield from (found.span() for found in LINE_BREAK.finditer(piece.text))
+    if piece.rules:
+        forced, (offset, limit, _, _) = piece.rules.forced, piece.window
+        first = bisect_left(forced, offset + 1, key=itemgetter(1))
+        for start, end, _ in forced[first : bisect_left(forced, limit, key=itemgetter(0))]:
+            yield max(start - offset, 0), end - offset
+
+
+def _blocked(pieces: list[Piece], found: list[Found]) -> Iterator[tuple[int, int, int]]:
+    """Give the row and span of each blocked term that holds an entity."""
+    for row, start, end, _, _ in found:
+        _, (offset, *_), _, rules = pieces[row]
+        if rules and (term := rules.blocked.holder(offset + start, offset + end)):
+            yield row, max(term[0] - offset, 0), term[1] - offset
+
+
+def _joined(
+    texts: list[str], pieces: list[Piece], found: list[list[list[Found]]], labels: list[str]
+) -> list[list[Entity]]:
+    """Take each outermost entity from the window that answers for its start, with those inside it."""
+    results: list[list[Entity]] = [[] for _ in texts]
+    reached = [0] * len(texts)  # the window before may have run past its core
+    for (number, (offset, _, first, after), text, _), outer, *inner in zip(pieces, *found, strict=True):
+        first, after = max(first, reached[number]) - offset, after - offset
+        kept = [entity for entity in outer if first <= entity[1] < after]
+        if kept:
+            reached[number] = offset + kept[-1][2]
+        if any(inner):
+            kept = _nested(kept, inner)
+        results[number] += [
+            {
+                "entity_group": labels[label],
+                "word": text[start:end],
+                "start": offset + start,
+                "end": offset + end,
+                "score": score,
+            }
+            for _, start, end, label, score in kept
+        ]
+    return results
+
+
+def _nested(outer: list[Found], layers: list[list[Found]]) -> list[Found]:
+    """Add the inner layers' entities that lie inside an outer one, and neither equal nor cross any other."""
+    groups = [[entity] for entity in outer]
+    for entity in (entity for layer in layers for entity in layer):
+        _, start, end, _, score = entity
+        holder = bisect_left(outer, start + 1, key=itemgetter(1)) - 1
+        if score < LEAST_INNER_SCORE or holder < 0 or outer[holder][2] < end:
+            continue
+        if not any(_clashes(start, end, other[1], other[2]) for other in groups[holder]):
+            groups[holder].append(entity)
+    return [
+        entity for group in groups for entity in sorted(group, key=lambda entity: (entity[1], -entity[2]))
+    ]
+
+
+def _clashes(start: int, end: int, other_start: int, other_end: int) -> bool:
+    is_equal = start == other_start and end == other_end
+    return is_equal or start < other_start < end < other_end or other_start < start < other_end < end
+
+
+def chunks(inputs: Iterable, is_split: bool = False) -> Iterator[list]:
+    """Check the inputs, and group their texts into the lots that are batched together."""
+    chunk, size = [], 0
+    for number, item in enumerate(inputs):
+        if isinstance(item, Mapping):
+            if "text" not in item:
+                raise ValueError(f"A row has the columns {list(item)} and no `text`. Pass `dataset[column]`.")
+            item = item["text"]
+        if not isinstance(item, list | tuple if is_split else str):
+            wanted = "a list of words" if is_split else "a string"
+            raise TypeError(f"Input {number} is {type(item).__name__}, not {wanted}.")
+        chunk.append(item)
+        size += len(item) + TEXT_OVERHEAD
+        if size >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk

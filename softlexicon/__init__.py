@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         SoftLexiconPipeline,
         load,
     )
+    from softlexicon.checkpoints.locating import starter_path
     from softlexicon.checkpoints.onnx_graphs import export
     from softlexicon.evaluation.metric import compute_metrics, load_metric
     from softlexicon.evaluation.scoring import score
@@ -47,6 +48,7 @@ _NAMES = {
         "SoftLexiconPipeline",
         "load",
     ],
+    "softlexicon.checkpoints.locating": ["starter_path"],
     "softlexicon.training.run": ["train"],
     "softlexicon.training.pretraining": ["build_lexicon"],
     "softlexicon.lexicons.defaults": ["default_lexicon"],

@@ -1,5 +1,6 @@
-"""Text as arrays of code points, and the folding of width, case and digits. Lengths never change."""
+"""Text as arrays of code points, and the folding of width, case, digits and script. Lengths never change."""
 
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -8,19 +9,19 @@ CODE_POINTS = 0x110000
 SEPARATOR = CODE_POINTS  # stands between texts that are handled as one array; no word holds it
 
 
-def _folding_table(digits: bool) -> np.ndarray:
+@lru_cache(maxsize=8)
+def _folding_table(digits: bool, variants: str) -> np.ndarray:
     # Fixed ranges, not `unicodedata`: a checkpoint must fold alike under every Python.
     table = np.arange(CODE_POINTS + 1, dtype=np.int32)
     table[0xFF01:0xFF5F] -= 0xFEE0  # full-width ASCII
     table[[0x00A0, 0x3000]] = ord(" ")
+    plane = table[:0x10000]
     for first, last, shift in (("A", "Z", 32), ("Α", "Ω", 32), ("Ⅰ", "Ⅿ", 16)):
-        table[(table >= ord(first)) & (table <= ord(last))] += shift
+        plane[(plane >= ord(first)) & (plane <= ord(last))] += shift
     if digits:
-        table[(table >= ord("0")) & (table <= ord("9"))] = ord("0")
+        plane[(plane >= ord("0")) & (plane <= ord("9"))] = ord("0")
+    table[to_codes(variants[::2])] = to_codes(variants[1::2])
     return table
-
-
-_TABLES = {digits: _folding_table(digits) for digits in (False, True)}
 
 
 def to_codes(text: str) -> np.ndarray:
@@ -39,9 +40,10 @@ def join_codes(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     return codes, bounds
 
 
-def fold(codes: np.ndarray, digits: bool = True) -> np.ndarray:
-    return _TABLES[digits].take(codes)
+def fold(codes: np.ndarray, digits: bool = True, variants: str = "") -> np.ndarray:
+    """`variants` lists pairs of a character and its usual form, as in 膽胆術术."""
+    return _folding_table(digits, variants).take(codes)
 
 
-def fold_text(text: str, digits: bool = True) -> str:
-    return to_text(fold(to_codes(text), digits))
+def fold_text(text: str, digits: bool = True, variants: str = "") -> str:
+    return to_text(fold(to_codes(text), digits, variants))

@@ -36,7 +36,15 @@ def in_chunks(texts: Iterable[str]) -> Iterator[list[str]]:
         yield chunk
 
 
-def _as_row(term: Any) -> tuple[Any, ...]:
+def _by_text(matches: Matches, bounds: np.ndarray) -> Iterator[list[Piece]]:
+    """Deal matches that are in text order among the texts that `join_codes` joined."""
+    starts, lengths, words = matches
+    offsets = starts - bounds[bounds.searchsorted(starts, "right") - 1]
+    pieces = list(map(Piece, offsets.tolist(), (offsets + lengths).tolist(), words.tolist()))
+    return (pieces[first:after] for first, after in pairwise(starts.searchsorted(bounds).tolist()))
+
+
+def _as_row(term: TermLike) -> Sequence:
     if isinstance(term, str):
         return term, 0, ()
     if len(term) == 2:
@@ -45,14 +53,14 @@ def _as_row(term: Any) -> tuple[Any, ...]:
 
 
 class Lexicon:
-    """Words that match whatever their width and case, and their digits unless `fold_digits` is off.
+    """Words that match whatever their width, case and `variants`, and digits unless `fold_digits` is off.
 
     Terms that fold alike become one word, with the highest frequency and all the types. `words` has its first
     spelling; iterating gives the others too.
     """
 
-    def __init__(self, terms: Iterable[TermLike] = (), fold_digits: bool = True) -> None:
-        self.fold_digits = fold_digits
+    def __init__(self, terms: Iterable[TermLike] = (), fold_digits: bool = True, variants: str = "") -> None:
+        self.fold_digits, self.variants = fold_digits, variants
         self.words: list[str] = []
         self.frequencies = np.zeros(0, np.int64)
         self.types: dict[int, tuple[str, ...]] = {}
@@ -61,7 +69,7 @@ class Lexicon:
 
     def merged(self, terms: Iterable[TermLike]) -> "Lexicon":
         """A copy with more terms. Every word keeps its index."""
-        lexicon = Lexicon(fold_digits=self.fold_digits)
+        lexicon = Lexicon((), self.fold_digits, self.variants)
         lexicon.words, lexicon.frequencies, lexicon.types = self.words, self.frequencies, dict(self.types)
         lexicon.other_spellings = dict(self.other_spellings)
         lexicon._add(terms)
@@ -87,13 +95,14 @@ class Lexicon:
                 names = (row[2],) if isinstance(row[2], str) else row[2]
                 self.types[index] = tuple(dict.fromkeys([*self.types_of(index), *names]))
 
-    def to_columns(self) -> dict[str, Any]:
+    def to_columns(self) -> dict[str, object]:
         """The lexicon as JSON values."""
         return {
             "words": self.words,
             "frequencies": self.frequencies.tolist(),
             "types": [[index, *names] for index, names in sorted(self.types.items())],
             "other_spellings": self.other_spellings,
+            "variants": self.variants,
         }
 
     @classmethod
@@ -103,18 +112,19 @@ class Lexicon:
         frequencies: list[int],
         types: list[list],
         other_spellings: dict[str, int],
+        variants: str = "",
     ) -> "Lexicon":
-        lexicon = cls()
+        lexicon = cls(variants=variants)
         lexicon._index(words)
         lexicon.frequencies, lexicon.other_spellings = np.array(frequencies, np.int64), other_spellings
         lexicon.types = {index: tuple(names) for index, *names in types}
         return lexicon
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # `datasets` pickles a tokenizer to fingerprint it, and is slow on a long list of strings.
         return {**vars(self), "words": json.dumps(self.words)}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, str]) -> None:
         vars(self).update(state, words=json.loads(state["words"]))
 
     def _index(self, words: list[str]) -> None:
@@ -126,7 +136,10 @@ class Lexicon:
                 f"a word may have 1 to {MAX_WORD_LENGTH}. Remove or shorten it."
             )
         self.words = words
-        self.trie = Trie(fold(codes, self.fold_digits), bounds)
+        self.trie = Trie(self.fold(codes), bounds)
+
+    def fold(self, codes: np.ndarray) -> np.ndarray:
+        return fold(codes, self.fold_digits, self.variants)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -153,12 +166,19 @@ class Lexicon:
 
     def match(self, codes: np.ndarray) -> Matches:
         """Find every word in texts that `join_codes` laid out."""
-        return self.trie.find(fold(codes, self.fold_digits))
+        return self.trie.find(self.fold(codes))
 
     def find(self, text: str) -> list[Piece]:
         """List every occurrence of every word, in text order."""
-        starts, lengths, words = self.match(join_codes([text])[0])
-        return sorted(map(Piece, starts.tolist(), (starts + lengths).tolist(), words.tolist()))
+        return next(self.find_all([text]))
+
+    def find_all(self, texts: Iterable[str]) -> Iterator[list[Piece]]:
+        """Yield `find` of each text. Much faster than one call a text."""
+        for chunk in in_chunks(texts):
+            codes, bounds = join_codes(chunk)
+            matches = self.match(codes)
+            order = matches.starts.argsort(kind="stable")
+            yield from _by_text(Matches(*(column[order] for column in matches)), bounds)
 
     def count(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Count each word in joined texts: all its occurrences, and those that no longer match covers."""
@@ -207,11 +227,8 @@ class Lexicon:
         """Yield the best path of each text."""
         for chunk in in_chunks(texts):
             codes, bounds = join_codes(chunk)
-            starts, lengths, words = self.best_path(codes)
-            offsets = starts - bounds[bounds.searchsorted(starts, "right") - 1]
-            pieces = list(map(Piece, offsets.tolist(), (offsets + lengths).tolist(), words.tolist()))
-            for first, after in pairwise(starts.searchsorted(bounds).tolist()):
-                yield pieces[first : after - 1]  # the last piece is the separator
+            for pieces in _by_text(self.best_path(codes), bounds):
+                yield pieces[:-1]  # the last piece is the separator
 
     def segment(self, text: str) -> list[Piece]:
         return next(self.segment_all([text]))

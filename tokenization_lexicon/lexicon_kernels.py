@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
-from .trie import CODE_BITS
+from .trie import CODE_BITS, MAX_COVER, SPARE_COVER, TOO_DENSE
 from .word_sets import FIRST_TYPE_ROW, NONE_ROW
 
 try:
@@ -16,8 +16,10 @@ try:
 except ImportError:
     AVAILABLE = False
 
+Function = TypeVar("Function", bound=Callable)
 
-def compiled(function: Callable) -> Any:
+
+def compiled(function: Function) -> Function:
     if not AVAILABLE:
         return function
     kernel = njit(function, nogil=True, error_model="numpy")
@@ -59,7 +61,7 @@ def look_up(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 @compiled
 def _find(codes: np.ndarray, edges: np.ndarray, word_at: np.ndarray) -> list[tuple[int, int, int]]:
-    matches = []
+    matches, room = [], MAX_COVER * len(codes) + SPARE_COVER
     for start in range(len(codes)):
         node = 0
         for last in range(start, len(codes)):
@@ -68,6 +70,9 @@ def _find(codes: np.ndarray, edges: np.ndarray, word_at: np.ndarray) -> list[tup
                 break
             if word_at[node] >= 0:
                 matches.append((start, last + 1, word_at[node]))
+                room -= last + 1 - start
+        if room < 0:
+            raise ValueError(TOO_DENSE)
     return matches
 
 

@@ -1,25 +1,29 @@
 """The tokenizer: one token a character, with its bigram and its B/M/E/S word sets."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from transformers import AddedToken, BatchEncoding, PreTrainedTokenizer
 
 from .alignment import PAD_ID, PAD_TOKEN, Alignment
+from .features import CHARACTER_FEATURES, ENTRY_FEATURES, Featurizer, stack
 from .folding import join_codes
 from .lexicon import Lexicon, TermLike
+from .private_tokenizer import PrivateByDefault
 from .vocabulary import Vocabulary
 from .word_sets import SETS, spread
 
-ENTRY_FEATURES = ("set_slots", "set_word_ids", "set_weights")  # one value an entry; the rest, one a character
-PADDING = {"input_ids": PAD_ID, "labels": -100, "special_tokens_mask": 1}  # the rest are padded with 0
-CHARACTER_FEATURES = (*PADDING, "attention_mask", "bigram_ids", "segment_ids", "segment_starts")
+if TYPE_CHECKING:  # before 5.10, transformers copies only the files that this one names
+    from .lexicon_kernels import AVAILABLE  # noqa: F401
+    from .trie import Trie  # noqa: F401
+    from .variants import RADICALS  # noqa: F401
+
+Columns = dict[str, Any]  # for each feature, a list of rows or an array
 
 
-class LexiconTokenizer(PreTrainedTokenizer):
+class LexiconTokenizer(PrivateByDefault, PreTrainedTokenizer):
     """Turns text into the features of `SoftLexiconForTokenClassification`.
 
     `input_ids` are code points. Entry k of the word sets puts the vector `set_word_ids[k]`, times
@@ -40,7 +44,7 @@ class LexiconTokenizer(PreTrainedTokenizer):
         count_exponent: float = 0.5,
         segmented: bool = False,
         vocabulary: Vocabulary | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         if vocabulary is None:
             if vocabulary_file is None:
@@ -61,7 +65,7 @@ class LexiconTokenizer(PreTrainedTokenizer):
     @classmethod
     def from_corpus(
         cls, texts: Iterable[str], lexicon: Iterable[TermLike], word_types: Iterable[str] = (), **kwargs: Any
-    ) -> Self:
+    ) -> "LexiconTokenizer":
         """Make a tokenizer from training texts, one a record, and a lexicon.
 
         `lexicon` holds words or `(word, frequency, types)`; `softlexicon.default_lexicon()` is the usual one.
@@ -84,11 +88,6 @@ class LexiconTokenizer(PreTrainedTokenizer):
         )
         return len(self.lexicon) - known
 
-    @staticmethod
-    def exact_lexicon(terms: Iterable[TermLike]) -> Lexicon:
-        """A matcher for users' own terms, in which 1型 is not 2型."""
-        return Lexicon(terms, fold_digits=False)
-
     def word_sets(self, text: str) -> list[dict[str, list[str]]]:
         """Show each character's four sets, with the words as the text spells them."""
         matches = self.lexicon.match(join_codes([text])[0])
@@ -98,44 +97,21 @@ class LexiconTokenizer(PreTrainedTokenizer):
             sets[slot // 4][SETS[slot % 4]].append(text[start : start + matches.lengths[match]])
         return sets
 
-    def joined(self, texts: list[str]) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        """Give the features of the texts as one, each followed by a separator, and where each starts."""
-        codes, bounds = join_codes(texts)
-        features = {
-            "input_ids": codes.astype(np.int64),
-            "attention_mask": np.ones(len(codes), np.int64),
-            "bigram_ids": self.vocabulary.bigram_ids(codes),
-        }
-        if self.segmented:
-            features["segment_ids"], features["segment_starts"] = self.vocabulary.segments(codes)
-        entries = self.vocabulary.entries(codes, self.count_exponent)
-        return features | dict(zip(ENTRY_FEATURES, entries, strict=True)), bounds
-
-    def features(self, texts: list[str]) -> dict[str, list[np.ndarray]]:
-        """Give each feature as one array a text."""
-        joined, bounds = self.joined(texts)
-        entry_bounds = joined["set_slots"].searchsorted(4 * bounds)
-        joined["set_slots"] -= (4 * bounds[:-1]).repeat(np.diff(entry_bounds))
-        # Leave out each separator, and its four empty sets.
-        characters = [slice(start, after - 1) for start, after in pairwise(bounds.tolist())]
-        entries = [slice(start, after - 4) for start, after in pairwise(entry_bounds.tolist())]
-        return {
-            name: [values[part] for part in (entries if name in ENTRY_FEATURES else characters)]
-            for name, values in joined.items()
-        }
+    @property
+    def featurizer(self) -> Featurizer:
+        return Featurizer(self.vocabulary, self.count_exponent, self.segmented)
 
     def batch(self, texts: list[str]) -> dict[str, np.ndarray]:
         """The short way to `self(texts, padding=True, return_tensors="np")`."""
-        features = self.features(texts).items()
-        return {name: rows[0][None] if len(rows) == 1 else _stack(name, rows) for name, rows in features}
+        return self.featurizer.batch(texts)
 
     def _encode_plus(
         self,
         text: Any,
-        text_pair: Any = None,
+        text_pair: object = None,
         *,
-        padding_strategy: Any = "do_not_pad",
-        truncation_strategy: Any = "do_not_truncate",
+        padding_strategy: str = "do_not_pad",
+        truncation_strategy: str = "do_not_truncate",
         max_length: int | None = None,
         stride: int = 0,
         is_split_into_words: bool = False,
@@ -155,7 +131,7 @@ class LexiconTokenizer(PreTrainedTokenizer):
             for row in self._rows(item, is_split_into_words, limit, stride, return_overflowing_tokens)
         ]
         alignments = [row for _, row in rows]
-        data: dict[str, Any] = self.features([row.text[row.start : row.end] for row in alignments])
+        data: Columns = self.featurizer.features([row.text[row.start : row.end] for row in alignments])
         if options.get("return_special_tokens_mask"):
             data["special_tokens_mask"] = [np.zeros_like(ids) for ids in data["input_ids"]]
         if options.get("return_attention_mask") is False:
@@ -176,14 +152,14 @@ class LexiconTokenizer(PreTrainedTokenizer):
         return BatchEncoding(data, encoding=alignments, tensor_type=return_tensors)
 
     def _rows(
-        self, item: Any, is_split: bool, limit: int | None, stride: int, keep_all: bool
+        self, item: str | Sequence[str], is_split: bool, limit: int | None, stride: int, keep_all: bool
     ) -> list[Alignment]:
         """Truncate one input to a row of `limit` characters, or to as many as cover it."""
         if not is_split and not isinstance(item, str):
             raise TypeError(
                 f"Expected a string, not {type(item).__name__}. Set is_split_into_words for words."
             )
-        text, words = ("".join(item), list(item)) if is_split else (item, None)
+        text, words = ("".join(item), list(item)) if is_split else (str(item), None)
         if limit is None or len(text) <= limit:
             return [Alignment(text, words, 0, len(text))]
         if keep_all and stride >= limit:
@@ -197,7 +173,7 @@ class LexiconTokenizer(PreTrainedTokenizer):
     def pad(
         self,
         encoded_inputs: Any,
-        padding: Any = True,
+        padding: bool | str = True,
         max_length: int | None = None,
         pad_to_multiple_of: int | None = None,
         padding_side: str | None = None,
@@ -230,12 +206,12 @@ class LexiconTokenizer(PreTrainedTokenizer):
 
     def _padded(
         self,
-        data: dict[str, Any],
-        strategy: Any,
+        data: Columns,
+        strategy: str,
         max_length: int | None,
         pad_to_multiple_of: int | None,
         padding_side: str | None,
-    ) -> dict[str, Any]:
+    ) -> Columns:
         if strategy == "do_not_pad":
             return data
         if (padding_side or self.padding_side) != "right":
@@ -246,12 +222,8 @@ class LexiconTokenizer(PreTrainedTokenizer):
             ENTRY_FEATURES, 0
         )
         return {
-            name: _stack(name, rows, widths[name]) if name in widths else rows for name, rows in data.items()
+            name: stack(name, rows, widths[name]) if name in widths else rows for name, rows in data.items()
         }
-
-    def push_to_hub(self, repo_id: str, *, private: bool = True, **kwargs: Any) -> Any:
-        """As in the library, but a new repository is private unless asked otherwise."""
-        return super().push_to_hub(repo_id, private=private, **kwargs)
 
     # The rest is what `PreTrainedTokenizer` asks of a subclass.
 
@@ -270,12 +242,12 @@ class LexiconTokenizer(PreTrainedTokenizer):
         """The characters seen in training, folded. Any other character also has its code point for an id."""
         return {character: ord(character) for character in self.vocabulary.characters} | {PAD_TOKEN: PAD_ID}
 
-    def _add_tokens(self, new_tokens: Sequence[Any], special_tokens: bool = False) -> int:
+    def _add_tokens(self, new_tokens: Sequence[object], special_tokens: bool = False) -> int:
         if any(len(str(token)) > 1 and str(token) != PAD_TOKEN for token in new_tokens):
             raise ValueError("Every token is one character. Use `add_words` to add words to the lexicon.")
         return 0
 
-    def _tokenize(self, text: str, **kwargs: Any) -> list[str]:
+    def _tokenize(self, text: str, **kwargs: object) -> list[str]:
         return list("".join(text))
 
     def _convert_token_to_id(self, token: str) -> int:
@@ -295,16 +267,7 @@ class LexiconTokenizer(PreTrainedTokenizer):
         return (str(path),)
 
 
-def _stack(name: str, rows: Sequence[Any], min_width: int = 0) -> np.ndarray:
-    shape = [len(rows), max([min_width, *map(len, rows)]), *([2] if name == "offset_mapping" else [])]
-    stacked = np.full(shape, PADDING.get(name, 0), np.float32 if name == "set_weights" else np.int64)
-    for target, row in zip(stacked, rows, strict=True):
-        if len(row):
-            target[: len(row)] = np.asarray(row)
-    return stacked
-
-
-def _as_type(data: dict[str, Any], tensor_type: str | None) -> dict[str, Any]:
+def _as_type(data: Columns, tensor_type: str | None) -> Columns:
     """Make lists of arrays ready to become tensors, or plain lists if none are wanted."""
     if tensor_type is None:
         return {
@@ -316,6 +279,6 @@ def _as_type(data: dict[str, Any], tensor_type: str | None) -> dict[str, Any]:
     # Texts of one length still differ in their number of entries.
     known = (*CHARACTER_FEATURES, *ENTRY_FEATURES, "offset_mapping")
     return {
-        name: _stack(name, rows) if name in known and isinstance(rows, list) else rows
+        name: stack(name, rows) if name in known and isinstance(rows, list) else rows
         for name, rows in data.items()
     }

@@ -7,6 +7,12 @@ import numpy as np
 from .folding import SEPARATOR
 
 CODE_BITS = 21
+# Real lexicons lay a few words over a character. Memory grows with that number, so it has a limit.
+MAX_COVER, SPARE_COVER = 100, 5_000_000
+TOO_DENSE = (
+    f"The lexicon's words overlap too densely in this text: more than {MAX_COVER} lie over an average "
+    "character. Remove the words that repeat one character or syllable."
+)
 
 
 class Matches(NamedTuple):
@@ -57,15 +63,18 @@ class Trie:
     def find(self, codes: np.ndarray) -> Matches:
         """List the matches, shortest first and then in text order."""
         starts, nodes = np.arange(len(codes)), np.zeros(len(codes), np.int64)
-        prefix_starts, prefix_nodes = [starts[:0]], [nodes[:0]]  # for each length, the prefixes of words
+        found_starts, found_words = [starts[:0]], [nodes[:0]]  # for each length
+        room = MAX_COVER * len(codes) + SPARE_COVER
         while len(starts):
-            depth = len(prefix_starts) - 1
-            nodes = look_up(self.edges, nodes << CODE_BITS | codes[depth:].take(starts))
+            length = len(found_starts)
+            nodes = look_up(self.edges, nodes << CODE_BITS | codes[length - 1 :].take(starts))
             alive = nodes.nonzero()[0]
             starts, nodes = starts.take(alive), nodes.take(alive)
-            prefix_starts.append(starts)
-            prefix_nodes.append(nodes)
-        lengths = np.repeat(np.arange(len(prefix_starts)), list(map(len, prefix_starts)))
-        words = self.word_at.take(np.concatenate(prefix_nodes))
-        whole = (words >= 0).nonzero()[0]
-        return Matches(np.concatenate(prefix_starts).take(whole), lengths.take(whole), words.take(whole))
+            words = self.word_at.take(nodes)
+            whole = (words >= 0).nonzero()[0]
+            found_starts.append(starts.take(whole))
+            found_words.append(words.take(whole))
+            if (room := room - length * len(whole)) < 0:
+                raise ValueError(TOO_DENSE)
+        lengths = np.repeat(np.arange(len(found_starts)), list(map(len, found_starts)))
+        return Matches(np.concatenate(found_starts), lengths, np.concatenate(found_words))

@@ -2,27 +2,26 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from .folding import fold, fold_text, join_codes, to_codes
+from .folding import fold_text, join_codes, to_codes
 from .lexicon import Lexicon, TermLike, in_chunks
 from .lexicon_kernels import AVAILABLE as HAS_KERNELS
 from .lexicon_kernels import entries as compiled_entries
 from .lexicon_kernels import hash_table
 from .lexicon_kernels import look_up as compiled_look_up
 from .trie import CODE_BITS, look_up
+from .variants import usual_variants
 from .word_sets import FIRST_TYPE_ROW, SHARED_ROW, Entries, weigh
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SPARE_CHARACTER_ROWS = 2048  # shared out among unseen characters, so that later training can learn them
-MIN_BIGRAM_TEXTS = 3  # rarer bigrams could give a text away
+LINE_ENDS = "\n,\r,"  # read as commas, since much labelled text has none
 MIN_WORD_OCCURRENCES = 2  # for a vector of its own
 ADDED_WORD_COUNT = 25
 
@@ -38,6 +37,7 @@ def bigram_keys(folded: np.ndarray) -> np.ndarray:
 class Vocabulary:
     """Characters and bigrams are folded and sorted. `counts` and `rows` have a value for each lexicon word.
 
+    The bigrams are those inside the words that have vectors, so none is stored because a text held it.
     Word rows run: NONE, the shared vector, the types, the latest texts' words, `idle_words` others.
     """
 
@@ -67,12 +67,15 @@ class Vocabulary:
     def _hash_tables(self) -> tuple[np.ndarray, np.ndarray]:
         return hash_table(self._bigram_keys), hash_table(self.lexicon.trie.edges)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # `datasets` fingerprints the pickle, which must not change with use.
         return {name: value for name, value in vars(self).items() if name != "_hash_tables"}
 
+    def fold_text(self, text: str) -> str:
+        return fold_text(text, variants=self.lexicon.variants)
+
     def bigram_ids(self, codes: np.ndarray) -> np.ndarray:
-        keys = bigram_keys(fold(codes))
+        keys = bigram_keys(self.lexicon.fold(codes))
         return (
             compiled_look_up(self._hash_tables[0], keys) if HAS_KERNELS else look_up(self._bigram_keys, keys)
         )
@@ -84,7 +87,9 @@ class Vocabulary:
                 (self._type_flags, self._type_flags_row),
             )
             return Entries(
-                *compiled_entries(fold(codes), *trie, self.rows, self.counts, float(count_exponent), *types)
+                *compiled_entries(
+                    self.lexicon.fold(codes), *trie, self.rows, self.counts, float(count_exponent), *types
+                )
             )
         matches = self.lexicon.match(codes)
         z = (1.0 + self.counts.take(matches.words)) ** count_exponent
@@ -100,7 +105,7 @@ class Vocabulary:
 
     def character_rows(self) -> np.ndarray:
         """The row of each character of the Basic Multilingual Plane. The rest take `code % spare rows`."""
-        folded = fold(np.arange(0x10000))
+        folded = self.lexicon.fold(np.arange(0x10000))
         places = look_up(to_codes("".join(self.characters)), folded)
         return np.where(places, SPARE_CHARACTER_ROWS + places - 1, folded % SPARE_CHARACTER_ROWS)
 
@@ -108,7 +113,7 @@ class Vocabulary:
         """Name every row of the three vector tables. Folded text names itself; the rest is in upper case."""
         own = np.flatnonzero(self.rows != SHARED_ROW)
         words = [self.lexicon.words[index] for index in own[self.rows[own].argsort()].tolist()]
-        folded = fold_text("".join(words))
+        folded = self.fold_text("".join(words))
         ends = np.cumsum([len(word) for word in words], dtype=int).tolist()
         return {
             "characters": [*(f"SPARE {row}" for row in range(SPARE_CHARACTER_ROWS)), *self.characters],
@@ -121,7 +126,7 @@ class Vocabulary:
             ],
         }
 
-    def layout(self) -> dict[str, Any]:
+    def layout(self) -> dict[str, int | str]:
         """The config values of a model that fits. Adding words changes none of them."""
         names = self.row_names()
         return {
@@ -154,6 +159,15 @@ class Vocabulary:
         counts[: len(self.counts)], rows[: len(self.rows)] = self.counts, self.rows
         return replace(self, word_types=word_types, lexicon=lexicon, counts=counts, rows=rows)
 
+    def _with_variants(self, variants: str) -> "Vocabulary":
+        """Fold the script too. Words that then fold alike become one."""
+        lexicon = Lexicon(self.lexicon, variants=variants)
+        places = lexicon.indices_of(self.lexicon.words)
+        counts, rows = np.zeros(len(lexicon), np.int64), np.full(len(lexicon), SHARED_ROW)
+        np.add.at(counts, places, self.counts)
+        np.maximum.at(rows, places, self.rows)
+        return replace(self, lexicon=lexicon, counts=counts, rows=rows)
+
     def extended(
         self,
         texts: Iterable[str],
@@ -162,34 +176,29 @@ class Vocabulary:
         words_with_vectors: Iterable[str] = (),
         characters_with_vectors: Iterable[str] = (),
     ) -> "Vocabulary":
-        """Add terms, and what one pass over `texts` finds. Rows are numbered anew; none is lost."""
+        """Add terms, and what one pass over `texts` finds. Rows are numbered anew."""
         words_with_vectors = list(words_with_vectors)
-        grown = self._with_lexicon([*lexicon, *words_with_vectors], [*self.word_types, *word_types])
+        start = self if self.lexicon.variants else self._with_variants(usual_variants() + LINE_ENDS)
+        grown = start._with_lexicon([*lexicon, *words_with_vectors], [*self.word_types, *word_types])
         occurrences, counts = np.zeros_like(grown.counts), grown.counts
-        characters = set(fold_text("".join([*self.characters, *characters_with_vectors])))
-        bigram_texts: Counter[str] = Counter()
-        seen_texts: set[bytes] = set()
+        characters = set(grown.fold_text("".join([*self.characters, *characters_with_vectors])))
         for chunk in in_chunks(texts):
             every, uncovered = grown.lexicon.count(join_codes(chunk)[0])
             occurrences += every
             counts += uncovered
-            for text in map(fold_text, chunk):
-                digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
-                if digest not in seen_texts:  # copies of one record are still one record
-                    seen_texts.add(digest)
-                    characters.update(text)
-                    bigram_texts.update(set(map(str.__add__, text, text[1:])))
+            characters.update(grown.fold_text("".join(chunk)))
 
         has_vector = (grown.rows != SHARED_ROW) | (occurrences >= MIN_WORD_OCCURRENCES)
         has_vector[grown.lexicon.indices_of(words_with_vectors)] = True
         active, idle = (np.flatnonzero(has_vector & used) for used in (occurrences > 0, occurrences == 0))
         rows = np.full(len(counts), SHARED_ROW)
         rows[np.append(active, idle)] = FIRST_TYPE_ROW + len(grown.word_types) + np.arange(has_vector.sum())
-        common = (bigram for bigram, number in bigram_texts.items() if number >= MIN_BIGRAM_TEXTS)
+        seen = np.flatnonzero(has_vector & (counts + occurrences > 0)).tolist()
+        words = [grown.fold_text(grown.lexicon.words[index]) for index in seen]
         return replace(
             grown,
             characters=sorted(character for character in characters if character <= "\uffff"),
-            bigrams=sorted({*self.bigrams, *common}),
+            bigrams=sorted({word[at : at + 2] for word in words for at in range(len(word) - 1)}),
             rows=rows,
             idle_words=len(idle),
         )

@@ -33,7 +33,7 @@ def tag_shared(pipeline: EntityFinder, records: Iterable[Mapping[str, object]]) 
     """
     from torch import distributed
 
-    from modeling_softlexicon.pipeline_softlexicon import chunks
+    from modeling_softlexicon.tagger import chunks
 
     distributed.init_process_group("gloo")
     rank, size = distributed.get_rank(), distributed.get_world_size()

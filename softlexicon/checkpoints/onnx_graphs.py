@@ -1,13 +1,9 @@
-"""ONNX Runtime in place of the model's heavy modules. Lookups, the CRF and windows stay as they are."""
+"""ONNX graphs of the model's heavy modules. Lookups, the CRF and windows stay as they are."""
 
-import copy
-import hashlib
 import logging
-import shutil
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,22 +12,13 @@ from torch import Tensor, nn
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.files.outputs import new_folder
+from modeling_softlexicon.torch_backend import TorchBackend
+from softlexicon.checkpoints.onnx_backend import FOLDER, STAMP, Graph, graph_path, weights_digest
 
-try:
-    import onnxruntime
-except ImportError as error:
-    raise InputError(
-        'The ONNX back end is not installed. In the checkout, run: pip install ".[onnx]"'
-    ) from error
-
-FOLDER = "onnx"
-STAMP = "weights.sha256"
 INPUTS = ["values", "lengths"]
-# The runtime's int8 kernel takes six rows at a time, and more characters would overflow a core's cache.
-RUN_ROWS, RUN_WIDTH = 6, 256
 
 
-class _Graph(nn.Module):
+class _Exportable(nn.Module):
     """A function of `[rows, width, ...]` values and the rows' lengths, as a module that can be exported."""
 
     def __init__(self, owner: nn.Module, function: Callable[[Tensor, Tensor], Tensor]) -> None:
@@ -40,11 +27,6 @@ class _Graph(nn.Module):
 
     def forward(self, values: Tensor, lengths: Tensor) -> Tensor:
         return self.function(values, lengths)
-
-
-def _weights_digest(folder: Path) -> str:
-    with (folder / "model.safetensors").open("rb") as weights:
-        return hashlib.file_digest(weights, "sha256").hexdigest()
 
 
 def export(model: PathLike, fp32: bool = False) -> Path:
@@ -61,12 +43,12 @@ def export(model: PathLike, fp32: bool = False) -> Path:
     graphs = {"encoder": (network.emissions, torch.zeros(2, 5, network.encoder.input_size))}
     if network.bert:
         graphs["bert"] = network.bert.read, torch.zeros(2, 5, dtype=torch.int64)
-    if (checkpoint / FOLDER / STAMP).exists():
-        shutil.rmtree(checkpoint / FOLDER)
-    with new_folder(checkpoint / FOLDER) as folder:
+    with new_folder(checkpoint / FOLDER, replace=(checkpoint / FOLDER / STAMP).exists()) as folder:
         for name, (function, values) in graphs.items():
-            _write_graph(_Graph(network, function).eval(), (values, lengths), folder / f"{name}.onnx", fp32)
-        (folder / STAMP).write_text(_weights_digest(checkpoint), "ascii")
+            _write_graph(
+                _Exportable(network, function).eval(), (values, lengths), folder / f"{name}.onnx", fp32
+            )
+        (folder / STAMP).write_text(weights_digest(checkpoint), "ascii")
     return checkpoint / FOLDER
 
 
@@ -94,42 +76,17 @@ def _write_graph(graph: nn.Module, example: tuple[Tensor, Tensor], path: Path, f
         logging.disable(logging.NOTSET)
 
 
-def _open_graph(path: Path, size: int) -> Callable[[Tensor, Tensor], Tensor]:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # the pipeline gives each core its own batch
-    try:
-        session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # the runtime's errors share no narrower class
-        raise InputError(f"{path} is damaged ({error}). Run `softlexicon export` again.") from error
+class TorchInputs:
+    """The encoder's input from a loaded model, with BERT run by its graph."""
 
-    def run(values: Tensor, lengths: Tensor) -> Tensor:
-        arrays, sizes = values.numpy(), lengths.numpy()
-        output = np.zeros((*arrays.shape[:2], size), np.float32)
-        step = RUN_ROWS * max(RUN_WIDTH // arrays.shape[1], 1)
-        for first in range(0, len(sizes), step):
-            rows = slice(first, first + step)
-            part = rows, slice(sizes[rows].max())
-            output[part] = session.run(None, {"values": arrays[part], "lengths": sizes[rows]})[0]
-        return torch.from_numpy(output)
+    def __init__(self, backend: TorchBackend, checkpoint: Path) -> None:
+        self.backend = backend
+        self.bert = Graph(graph_path(checkpoint, "bert")) if backend.model.bert else None
 
-    return run
+    @torch.inference_mode()
+    def __call__(self, texts: list[str], lengths: np.ndarray) -> np.ndarray:
+        return self.backend.inputs(texts, torch.from_numpy(lengths), self._read_by_graph).numpy()
 
-
-def run_by_onnx(network: Any, checkpoint: Path) -> Any:
-    """Give a view of the model in which the checkpoint's graphs replace the modules they were made from."""
-    folder = checkpoint / FOLDER
-    if not (folder / STAMP).is_file():
-        raise InputError(f"{checkpoint} has no ONNX graph. Run: softlexicon export {checkpoint}")
-    if (folder / STAMP).read_text("ascii") != _weights_digest(checkpoint):
-        raise InputError(
-            f"The graph in {folder} was made from other weights. Run: softlexicon export {checkpoint}"
-        )
-    if network.device.type != "cpu":
-        raise InputError('The ONNX back end runs on the CPU. Leave out `device`, or use backend="torch".')
-    view = copy.copy(network)
-    # Plain attributes come before a module's children, and leave the original's children alone.
-    vars(view)["emissions"] = _open_graph(folder / "encoder.onnx", len(network.crf.states))
-    if network.bert:
-        vars(view)["bert"] = copy.copy(network.bert)
-        vars(view.bert)["read"] = _open_graph(folder / "bert.onnx", network.bert.size)
-    return view
+    def _read_by_graph(self, input_ids: Tensor, lengths: Tensor) -> Tensor:
+        assert self.bert
+        return torch.from_numpy(self.bert(input_ids.numpy(), lengths.numpy()))

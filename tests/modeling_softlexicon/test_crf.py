@@ -1,5 +1,6 @@
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
 import torchcrf
@@ -53,7 +54,10 @@ def enumerate_paths(crf, emissions):
 @given(seeds, schemes, st.lists(st.integers(1, 3), min_size=1, max_size=3), st.sampled_from([2.0, 40.0]))
 def test_everything_agrees_with_enumeration(device, seed, scheme, lengths, spread):
     crf, emissions, lengths = random_problem(seed, scheme, lengths, device, spread)
-    lattice, found = crf(emissions, lengths), crf.entities(emissions, lengths)
+    lattice, found = (
+        crf(emissions, lengths),
+        crf.entities(emissions.float().numpy(force=True), lengths.numpy(force=True)),
+    )
     gold, expected, entities = torch.zeros_like(lattice.best_paths), [], []
     for row, length in enumerate(lengths.tolist()):
         tags, paths, scores = enumerate_paths(crf, emissions[row, :length])
@@ -125,3 +129,27 @@ def test_half_precision_emissions_are_summed_in_full(device):
     rounded = emissions.bfloat16()
     with torch.autocast(device):
         assert crf(rounded, lengths).log_partition() == crf(rounded.double(), lengths).log_partition()
+
+
+@given(seeds, schemes, st.lists(st.integers(1, 3), min_size=1, max_size=3), st.booleans())
+def test_the_partial_loss_sums_the_paths_that_enumeration_allows(device, seed, scheme, lengths, is_soft):
+    crf, emissions, lengths = random_problem(seed, scheme, lengths, device)
+    allowed = torch.rand_like(emissions) < 0.6
+    allowed[..., 0] = True
+    weights = allowed.double().log() - is_soft * torch.rand_like(emissions)
+    expected = []
+    for row, length in enumerate(lengths.tolist()):
+        _, paths, scores = enumerate_paths(crf, emissions[row, :length])
+        costs = weights[row, :length].T.gather(0, paths).sum(1)
+        expected.append((scores + costs).logsumexp(0) - scores.logsumexp(0))
+    found = crf(emissions, lengths).partial_log_likelihood(weights if is_soft else allowed)
+    torch.testing.assert_close(found, torch.stack(expected))
+    inputs = [emissions, *crf.parameters()]
+    gradients = [torch.autograd.grad(value.sum(), inputs) for value in (found, torch.stack(expected))]
+    torch.testing.assert_close(*gradients)
+
+
+def test_partly_labelled_text_pins_its_spans_and_opens_only_the_unknown_labels():
+    crf, unknown = ConstrainedCRF(["X", "Y"]), np.array([[False, False], [False, True], [True, True]])
+    allowed = [list(np.array(crf.states)[row]) for row in crf.allowed([(2, 3, "X")], unknown)]
+    assert allowed == [["O"], ["O", "B-Y", "M-Y", "E-Y", "S-Y"], ["S-X"]]

@@ -9,7 +9,9 @@ from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 import softlexicon
-from modeling_softlexicon.tagger import MAX_TEXT_LENGTH, _by_length
+from modeling_softlexicon.backends import Limits, batches_by_length
+from modeling_softlexicon.reading import as_read
+from modeling_softlexicon.tagger import MAX_TEXT_LENGTH
 from tests.support.common import spans
 
 SENTENCE, PROCEDURE = "在全麻下行腹腔镜下胆囊切除术", "腹腔镜下胆囊切除术"
@@ -61,7 +63,11 @@ def test_hard_texts_keep_their_offsets(ner, hard_texts):
 
 def test_the_stock_pipeline_agrees(ner, stock, texts, hard_texts):
     assert type(stock).__name__ == "TokenClassificationPipeline"
-    short = [text for text in texts + hard_texts if len(text) <= ner.model.config.window_length]
+    short = [
+        text
+        for text in texts + hard_texts
+        if len(text) <= 250 and as_read(text).text == text and "\n" not in text
+    ]
     for theirs in (stock(short), stock(short, batch_size=4)):
         assert [(spans(found), words(found)) for found in theirs] == [
             (spans(found), words(found)) for found in ner(short)
@@ -166,7 +172,7 @@ def test_a_blocked_term_is_never_an_entity_but_a_longer_one_may_hold_it(ner):
 
 
 def test_impossible_constraints_are_refused(ner):
-    with pytest.raises(ValueError, match="one of the model's labels"):
+    with pytest.raises(ValueError, match="exactly one label"):
         ner(SENTENCE, force=["全麻"])
     with pytest.raises(ValueError, match="both forced and blocked"):
         ner(SENTENCE, force=[("全麻", "药物")], block=["全麻"])
@@ -174,7 +180,9 @@ def test_impossible_constraints_are_refused(ner):
 
 @given(st.lists(st.integers(1, 30)), st.integers(1, 100), st.integers(0, 20), st.integers(1, 9))
 def test_batches_hold_each_piece_once_and_keep_their_limits(lengths, characters, padding, rows):
-    batches = list(_by_length(["胃" * length for length in lengths], characters, padding, rows))
+    batches = list(
+        batches_by_length(["胃" * length for length in lengths], Limits(characters, padding), rows)
+    )
     assert sorted(number for batch in batches for number in batch) == list(range(len(lengths)))
     for batch in batches:
         sizes = [lengths[number] for number in batch]
