@@ -23,7 +23,7 @@ def main(model: str, file: str) -> None:
 
     print(f"Missed: {len(missed):,} of {len(gold):,} mentions, giving {len(terms):,} typed words")
     print(f"Recovered: {len(missed & after):,} ({len(missed & after) / len(missed):.1%})")
-    added, lost = ner.tokenizer.exact_lexicon(terms), (gold & before) - after
+    added, lost = ner.tokenizer.featurizer.exact_lexicon(terms), (gold & before) - after
     elsewhere = [
         number
         for number, start, end, _ in lost

@@ -14,13 +14,13 @@ class Targets(NamedTuple):
     """What `forward` was given to learn from."""
 
     labels: Tensor | None
-    inner_labels: Tensor | None
+    inner_tags: Tensor | None
     allowed_states: Tensor | None
 
 
 def log_likelihood(lattices: list[Lattice], targets: Targets, tags: list[str], crf: ConstrainedCRF) -> Tensor:
     """Sum each row's log-likelihood over the layers."""
-    labels, inner_labels, allowed_states = targets
+    labels, inner_tags, allowed_states = targets
     outer, *inner = lattices
     if allowed_states is not None:
         layers = zip(lattices, allowed_states.unbind(1), strict=True)
@@ -29,10 +29,8 @@ def log_likelihood(lattices: list[Lattice], targets: Targets, tags: list[str], c
     paths = gold_paths(labels, outer.lengths, tags, crf)
     total = outer.log_likelihood(paths)
     for layer, lattice in enumerate(inner):
-        if inner_labels is not None:
-            total = total + lattice.log_likelihood(
-                gold_paths(inner_labels[:, layer], outer.lengths, tags, crf)
-            )
+        if inner_tags is not None:
+            total = total + lattice.log_likelihood(gold_paths(inner_tags[:, layer], outer.lengths, tags, crf))
         else:  # flat labels tell only that nothing lies outside their entities
             is_outside = torch.as_tensor(crf.label_of < 0, device=paths.device)
             total = total + lattice.partial_log_likelihood((paths > 0)[..., None] | is_outside)

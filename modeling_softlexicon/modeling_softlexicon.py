@@ -190,7 +190,7 @@ class SoftLexiconForTokenClassification(PrivateByDefault, PreTrainedModel):
         segment_starts: Tensor | None = None,
         labels: Tensor | None = None,
         output_hidden_states: bool | None = None,
-        inner_labels: Tensor | None = None,
+        inner_tags: Tensor | None = None,
         allowed_states: Tensor | None = None,
         **kwargs: object,
     ) -> TokenClassifierOutput:
@@ -200,7 +200,7 @@ class SoftLexiconForTokenClassification(PrivateByDefault, PreTrainedModel):
         is the mean negative log-likelihood of a text. `logits` has a column for each label: its argmax is
         the best path and its softmax is near the marginals. It has no gradient, and a training step omits it.
 
-        Where entities nest, both are of the outermost layer, and `inner_labels` is [rows, layers - 1, width].
+        Where entities nest, both are of the outermost layer, and `inner_tags` is [rows, layers - 1, width].
         For partly labelled text, give in place of both `allowed_states`, [rows, layers, width, states], from
         `crf.allowed`. The loss then sums over every path that it allows.
         """
@@ -243,7 +243,7 @@ class SoftLexiconForTokenClassification(PrivateByDefault, PreTrainedModel):
         loss, logits = None, None
         if labels is not None or allowed_states is not None:
             inner = [crf(own, lengths) for crf, own in zip(self.crfs[1:], by_layer[1:], strict=True)]
-            targets = Targets(labels, inner_labels, allowed_states)
+            targets = Targets(labels, inner_tags, allowed_states)
             likelihood = log_likelihood([lattice, *inner], targets, self.config.tags, self.crf)
             loss = -likelihood.mean().float().to(emissions.device)
             if self.training and not self.bert:

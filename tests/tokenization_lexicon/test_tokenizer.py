@@ -171,8 +171,9 @@ def test_the_auto_class_needs_no_remote_code_beside_the_package(checkpoint):
     assert type(AutoTokenizer.from_pretrained(checkpoint)) is LexiconTokenizer
 
 
-def test_a_bigram_needs_three_different_texts(tmp_path):
-    LexiconTokenizer.from_corpus(["张三胆囊"] * 5 + ["胆囊炎", "左胆囊"], []).save_pretrained(tmp_path)
+def test_no_bigram_is_stored_because_texts_held_it(tmp_path):
+    texts = [f"欧阳翀翯{word}" for word in ("胆囊", "胆囊炎", "左胆囊")]
+    LexiconTokenizer.from_corpus(texts, ["胆囊", "肝脏"]).save_pretrained(tmp_path)
     stored = json.loads((tmp_path / "vocabulary.json").read_bytes())
     assert stored["bigrams"] == ["胆囊"]
     assert stored["characters"] == sorted(stored["characters"])
