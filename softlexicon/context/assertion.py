@@ -1,0 +1,145 @@
+"""Whether a mention is present, absent, possible, planned, declined or conditional."""
+
+import re
+
+from softlexicon.context.notes import FINDINGS, Mark, Mention, Note, Track, Verdict
+from softlexicon.context.sections import Section
+
+REACH = 120  # characters between a cue and a mention that follows it
+REFUSAL_REACH = 80  # and between a proposal and its refusal
+LONGEST_TAIL = 12  # a cue at the end of a mention starts no further back
+
+PRESENT = Verdict("present")
+BEFORE = {f"{value} before": value for value in ("declined", "conditional", "absent", "possible", "planned")}
+BEFORE["risk before"] = "risk"
+AFTER = {f"{value} after": value for value in ("absent", "possible", "conditional")}
+CUES_BEFORE, CUES_AFTER = frozenset(BEFORE), frozenset(AFTER)
+ENDS = frozenset({"sentence end", "clause end", "end"})
+ROLES = CUES_BEFORE | ENDS | {"denial end", "verb", "bracket open", "bracket close"}
+
+_CLAUSE_END = r"[ ”\")]*(?:[,.。;!?\r\n]|$)"
+_CLOSES_CLAUSE = re.compile(rf"(?:性?[较极]?[大小高])?(?:\(|{_CLAUSE_END})")
+_MORE_ITEMS = r"(?:[、及和或与][^,.。;\r\n]{1,30}?)?"
+_BARE_ITEM = re.compile(rf"{_MORE_ITEMS}(?P<closing>等[^,.。;\r\n]{{0,10}}|病?史)?{_CLAUSE_END}")
+# What may lie between a mention and a cue that follows it.
+_GAP_BEFORE = {
+    "absent": re.compile(r"(?:[、及和与][^,:]{1,24}?)?(?:[征均呈为: ”\"]|试验|检查)*"),
+    "possible": re.compile(r"[^、,:“(]{0,10}"),
+    "conditional": re.compile(r"(?:治疗|相关|绝对|的)*"),
+}
+_DONE = re.compile(r"[”\"]?(?:治疗|术)?后")
+_GIVING = re.compile("[行予用]")
+
+
+class Assertions:
+    def __init__(self, note: Note) -> None:
+        self.note, self.text = note, note.text
+        self.before = Track(note.marks, ROLES)
+        self.after = Track(note.marks, CUES_AFTER | ENDS)
+
+    def of(self, mention: Mention, section: Section) -> Verdict:
+        before, after = self._cue_before(mention), self._cue_after(mention)
+        if after and (not before or before.value == "possible" or after.value == "conditional"):
+            return after
+        if before and before.value == "planned":
+            refusal = self._refusal(mention)
+            return Verdict("declined", (*before.marks, refusal)) if refusal else before
+        if before:
+            return before
+        if "possible" in section.says and mention.kind == "disease":
+            return section.verdict("possible")
+        if "planned" in section.says and mention.kind in ("procedure", "test", "exam"):
+            return section.verdict("planned")
+        return PRESENT
+
+    def _cue_before(self, mention: Mention) -> Verdict | None:
+        """Walk back to the start of the clause. The nearest cue decides, unless all is under a condition."""
+        verdict, verb, comma, may_deny, brackets = None, None, None, True, 0
+        for mark in reversed(self.before.between(mention.start - REACH, mention.start)):
+            roles = mark.roles
+            if "sentence end" in roles:
+                break
+            if "bracket close" in roles or "bracket open" in roles:
+                brackets = brackets + 1 if "bracket close" in roles else max(brackets - 1, 0)
+            elif brackets:
+                continue
+            elif not ENDS.isdisjoint(roles):
+                if verdict or verb or not self._may_join_list(mark, mention, comma):
+                    break
+                comma = mark
+            elif not CUES_BEFORE.isdisjoint(roles):
+                if verb and self.note.mentions_between(mark.end, verb.start):
+                    break
+                value = self._value(mark, mention)
+                if comma and not (value == "absent" and self._opens_list(mark, comma, mention)):
+                    break
+                if value and (may_deny or value != "absent") and (not verdict or value == "conditional"):
+                    verdict = Verdict(value, (mark,))
+            elif "denial end" in roles:
+                may_deny = may_deny and self.text.endswith("否认", 0, mark.start)
+            else:
+                verb = verb or mark
+        return verdict
+
+    def _value(self, cue: Mark, mention: Mention) -> str | None:
+        """What a cue says of this kind of mention: a disease is not planned, nor an operation suspected."""
+        value = next(value for role, value in BEFORE.items() if role in cue.roles)
+        if value == "risk":
+            return "conditional" if mention.kind in FINDINGS or not mention.kind else None
+        if value == "absent" or value == "conditional":
+            return value
+        if mention.kind in FINDINGS or mention.kind == "body":
+            return value if value == "possible" else None
+        if mention.kind == "procedure" and _DONE.match(self.text, mention.end):
+            return None
+        if value == "possible" and mention.kind:
+            is_next = mention.kind == "procedure" and cue.end == mention.start
+            return "planned" if is_next or _GIVING.search(self.text, cue.end, mention.start) else None
+        return value
+
+    def _may_join_list(self, mark: Mark, mention: Mention, later_comma: Mark | None) -> bool:
+        """A comma may do the work of 、 between items that stand bare, as in 无尿频，尿急，尿痛."""
+        if self.text[mark.start] != ",":
+            return False
+        if later_comma:
+            items = self.note.mentions_between(mark.end, later_comma.start)
+            return bool(items) and items[0].start == mark.end and items[-1].end == later_comma.start
+        first = self.note.mentions_between(mark.end, mention.start + 1)[0]
+        return first.start == mark.end and bool(_BARE_ITEM.match(self.text, mention.end))
+
+    def _opens_list(self, cue: Mark, comma: Mark, mention: Mention) -> bool:
+        rest = _BARE_ITEM.match(self.text, mention.end)
+        if rest and rest["closing"]:
+            return True
+        items = self.note.mentions_between(cue.end, comma.start)
+        return len(items) == 1 and items[0] == (cue.end, comma.start, mention.kind)
+
+    def _cue_after(self, mention: Mention) -> Verdict | None:
+        cue = self.after.first_from(max(mention.start + 1, mention.end - LONGEST_TAIL))
+        if not cue or CUES_AFTER.isdisjoint(cue.roles):
+            return None
+        if not CUES_BEFORE.isdisjoint(cue.roles) and not _CLOSES_CLAUSE.match(self.text, cue.end):
+            return None
+        value = next(value for role, value in AFTER.items() if role in cue.roles)
+        if cue.start > mention.end and not _GAP_BEFORE[value].fullmatch(self.text, mention.end, cue.start):
+            return None
+        if mention.kind in ("test", "exam") and not self.text.startswith("未", cue.start):
+            return None  # a negative test was still done
+        if mention.kind == "body" or (value == "possible" and mention.kind in ("procedure", "drug")):
+            return None
+        return Verdict(value, (cue,))
+
+    def _refusal(self, proposed: Mention) -> Mark | None:
+        """Find a refusal that names nothing else, before anything else is proposed."""
+        name = self.text[proposed.start : proposed.end]
+        for mark in self.before.between(proposed.end, proposed.end + REFUSAL_REACH):
+            if "declined before" in mark.roles:
+                end = self.after.first_from(mark.end)
+                named = self.note.mentions_between(mark.end, end.start if end else mark.end + REACH)
+                words = [self.text[other.start : other.end] for other in named]
+                is_operation = proposed.kind == "procedure" and not name.endswith(("化疗", "放疗"))
+                is_meant = any(word in name or (is_operation and word.startswith("手术")) for word in words)
+                return mark if is_meant or not words else None
+            if "planned before" in mark.roles and self.text[mark.start - 1] == "。":
+                break
+        return None
