@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from datasets_scripts.errors import InputError
-from datasets_scripts.files.lines import PathLike, at_line, name_of
+from datasets_scripts.errors import InputError, OnError, refuse
+from datasets_scripts.files.lines import PathLike, at_line, name_of, require_decoded
 
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 
@@ -19,7 +19,7 @@ def looks_like_json(first_line: str) -> bool:
     return bool(_OPENING.match(first_line))
 
 
-def read_json(lines: Iterable[str], path: PathLike) -> Iterator[tuple[str, Any]]:
+def read_json(lines: Iterable[str], path: PathLike, on_error: OnError = refuse) -> Iterator[tuple[str, Any]]:
     """Yield each value with its place. JSON Lines stream; a document of several lines is read whole."""
     lines = iter(lines)
     first = True
@@ -29,11 +29,15 @@ def read_json(lines: Iterable[str], path: PathLike) -> Iterator[tuple[str, Any]]
         if first and (line.lstrip().startswith("[") or line.rstrip().endswith(("{", "["))):
             yield from _values(line + "".join(lines), path, number)
         else:
-            yield from _values(line.rstrip("\r\n"), path, number)
+            try:
+                yield from _values(line.rstrip("\r\n"), path, number)
+            except InputError as error:
+                on_error(error)
         first = False
 
 
-def _values(document: str, path: PathLike, line: int) -> Iterator[tuple[str, Any]]:
+def _values(document: str, path: PathLike, line: int) -> Iterator[tuple[str, object]]:
+    require_decoded(document, name_of(path) if "\n" in document else at_line(path, line))
     first_line, counted, end = line, 0, 0
     while opening := _VISIBLE.search(document, end):
         line += document.count("\n", counted, opening.start())

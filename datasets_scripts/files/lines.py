@@ -5,12 +5,14 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from datasets_scripts.errors import InputError
+from datasets_scripts.files.decoding import decoded
 from datasets_scripts.quoting import brief
 
 PathLike = str | os.PathLike[str]
@@ -19,12 +21,13 @@ MAX_TEXT_LENGTH = 10_000_000
 MAX_LINE_LENGTH = 250_000_000  # a whole JSON export may be one line
 STANDARD_INPUT = "-"
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "utf-16"]
-_HEAD_BYTES = 200_000
+_CHUNK_BYTES = 1 << 15
+_MEND = "Save the file as UTF-8 text."
+_PACKED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-")  # zip, old Office, gzip, PDF
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _SAVE_FIRST = {
     **dict.fromkeys([".xls", ".xlsb", ".et", ".ods"], "an .xlsx workbook"),
-    **dict.fromkeys([".doc", ".docx", ".wps", ".rtf", ".pdf"], "plain text (.txt)"),
+    **dict.fromkeys([".doc", ".docx", ".wps", ".rtf", ".pdf", ".scel"], "plain text (.txt)"),
 }
 
 
@@ -41,7 +44,7 @@ def require_file(path: PathLike) -> None:
     """Refuse a path that is missing, a folder, or a kind of document that is not read."""
     if str(path) == STANDARD_INPUT:
         return
-    if not Path(path).exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a long name)
         raise InputError(f"{path} does not exist. Check its spelling and the working folder.")
     if Path(path).is_dir():
         raise InputError(f"{path} is a folder. Name a file inside it.")
@@ -49,31 +52,64 @@ def require_file(path: PathLike) -> None:
         raise InputError(f"{path}: {ending_of(path)} files cannot be read. Save it as {form}.")
 
 
-def read_lines(path: PathLike) -> Iterator[str]:
-    """Stream a file or standard input (`-`) as lines that keep their ends: LF, CRLF or CR."""
-    import chardet
-
+@contextmanager
+def as_input_error(path: PathLike, mend: str) -> Iterator[None]:
+    """A damaged workbook or Parquet file raises errors of any kind."""
     require_file(path)
+    try:
+        yield
+    except (InputError, PermissionError):
+        raise
+    except Exception as error:
+        raise InputError(f"{path} cannot be read ({brief(str(error))}). {mend}") from error
+
+
+def read_lines(path: PathLike, checked: bool = True) -> Iterator[str]:
+    """Stream a file or standard input (`-`) as lines that keep their ends: LF, CRLF or CR.
+
+    Unless `checked`, the caller puts each line through `require_decoded`, and so can go on past a bad one.
+    """
+    require_file(path)
+    count = 0
     with nullcontext(sys.stdin.buffer) if str(path) == STANDARD_INPUT else Path(path).open("rb") as source:
-        stream: Any = source
-        buffer = io.BufferedReader(stream, _HEAD_BYTES)
-        guess = chardet.detect(buffer.peek(), include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-        text = io.TextIOWrapper(buffer, guess["encoding"] or "utf-8", "surrogateescape", newline="")
-        number, mend = 0, "Save the file as UTF-8 text."
+        chunks = iter(partial(cast(io.BufferedReader, source).read1, _CHUNK_BYTES), b"")
+        first = next(chunks, b"")
+        if first.startswith(_PACKED):
+            raise InputError(
+                f"{name_of(path)} is a workbook, document or archive, not text. "
+                "Give a workbook the ending .xlsx; unpack anything else, or save it as text."
+            )
         try:
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH), ""), 1):
-                if _UNDECODED.search(line):
-                    raise InputError(f"{at_line(path, number)}: not UTF-8, GB18030 or UTF-16 text. {mend}")
-                if len(line) == MAX_LINE_LENGTH:
-                    raise InputError(
-                        f"{at_line(path, number)}: over {MAX_LINE_LENGTH:,} characters. Split the line."
-                    )
-                yield line
+            for block in _whole_lines(decoded(chain([first], chunks)), path):
+                lines = io.StringIO(block, newline="").readlines()
+                suspect = checked and _UNDECODED.search(block)
+                for count, line in enumerate(lines, count + 1):  # noqa: B020
+                    if suspect:
+                        require_decoded(line, at_line(path, count))
+                    yield line
         except UnicodeError as error:
-            raise InputError(f"{name_of(path)}: damaged text after line {number}. {mend}") from error
-        finally:
-            if not text.closed:
-                text.detach().detach()  # standard input stays open
+            raise InputError(f"{name_of(path)}: damaged text after line {count}. {_MEND}") from error
+
+
+def _whole_lines(pieces: Iterable[str], path: PathLike) -> Iterator[str]:
+    """Regroup text so that each block ends with a line. A last CR waits, since LF may follow."""
+    waiting: list[str] = []
+    length = 0
+    for piece in pieces:
+        if end := max(piece.rfind("\n"), piece.rfind("\r", 0, -1)) + 1:
+            yield "".join([*waiting, piece[:end]])
+            waiting, length = [], 0
+        waiting.append(piece[end:])
+        if (length := length + len(piece) - end) > MAX_LINE_LENGTH:
+            raise InputError(
+                f"{name_of(path)} has a line of over {MAX_LINE_LENGTH:,} characters. Split the line."
+            )
+    yield "".join(waiting)
+
+
+def require_decoded(line: str, where: str) -> None:
+    if _UNDECODED.search(line):
+        raise InputError(f"{where}: not UTF-8, GB18030, Big5 or UTF-16 text. {_MEND}")
 
 
 def at_line(path: PathLike, number: int) -> str:

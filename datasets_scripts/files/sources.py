@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,15 @@ def split_columns(source: PathLike) -> Source:
     if not _CHOICE.match(choices):
         raise InputError(f"{path}: {brief(choices)} names no column. Write it as {path}{MARK}word=COLUMN.")
     return Source(path, dict(_CHOICE.findall(choices)))
+
+
+def require_roles(source: Source, roles: Iterable[str]) -> None:
+    roles = [*roles, "sheet"]
+    for role in source.columns:
+        if role not in roles:
+            raise InputError(
+                f"{source.path}: {role}= means nothing here. Write {'=, '.join(roles)}= after {MARK}."
+            )
 
 
 def with_columns(source: PathLike, **columns: str | None) -> PathLike:

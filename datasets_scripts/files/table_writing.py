@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.files.cells import excel_converts, guard
+from datasets_scripts.files.cells import as_text, excel_converts, guard
 from datasets_scripts.files.lines import PathLike, ending_of
 from datasets_scripts.files.outputs import open_output
-from datasets_scripts.files.tables import as_text
 from datasets_scripts.quoting import brief
 
 if TYPE_CHECKING:

@@ -1,39 +1,26 @@
 """CSV, xlsx and Parquet files as rows of text under their header."""
 
-import csv
-import datetime
-import json
 import logging
 import re
 import unicodedata
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any
 
-from datasets_scripts.errors import InputError
-from datasets_scripts.files.cells import unguard
-from datasets_scripts.files.lines import (
-    MAX_LINE_LENGTH,
-    PathLike,
-    at_line,
-    ending_of,
-    name_of,
-    read_lines,
-    require_file,
-)
+from datasets_scripts.errors import InputError, OnError, refuse
+from datasets_scripts.files.cells import Cells, as_text, is_total, require_computed
+from datasets_scripts.files.delimited import csv_rows
+from datasets_scripts.files.delimiters import HEADER_DEPTH, MARKS, HeaderScore, find_delimiter
+from datasets_scripts.files.lines import PathLike, as_input_error, ending_of, name_of, read_lines
+from datasets_scripts.files.workbooks import EXCEL_ENDINGS, excel_sheets
+from datasets_scripts.files.workbooks import sheet_titles as sheet_titles
 from datasets_scripts.quoting import brief
 
-EXCEL_ENDINGS = (".xlsx", ".xlsm")
-TABLE_ENDINGS = (".csv", ".tsv", ".parquet", *EXCEL_ENDINGS)
-HEADER_DEPTH = 30  # a header is sought in this many rows
+BINARY_ENDINGS = (".parquet", *EXCEL_ENDINGS)
+TABLE_ENDINGS = (".csv", ".tsv", *BINARY_ENDINGS)
 
-Cells = tuple[str, list[str]]  # a row's place and its cells
 Row = tuple[str, dict[str, str]]  # a row's place and its cells by column name
-HeaderScore = Callable[[list[str]], int]  # how many wanted columns a row names; 0 if it cannot be the header
 
 logger = logging.getLogger(__name__)
 
@@ -45,10 +32,6 @@ class NoHeaderError(InputError):
         widest = max(([cell for cell in row if cell.strip()] for row in rows), key=len, default=[])
         found = f"It has {', '.join(map(brief, widest[:40])) or 'no rows at all'}"
         super().__init__(f"{name_of(path)}: the table lacks a column that is needed. {found}.")
-
-
-class Number(str):
-    """The text of a cell that is stored as a number."""
 
 
 @lru_cache(maxsize=4096)
@@ -67,26 +50,38 @@ def columns_named(header: Iterable[str], names: Iterable[str]) -> list[str]:
 
 
 def read_table(
-    path: PathLike, score: HeaderScore, lines: Iterable[str] | None = None, sheet: str | None = None
+    path: PathLike,
+    score: HeaderScore,
+    lines: Iterable[str] | None = None,
+    sheet: str | None = None,
+    on_error: OnError = refuse,
+    top_score: int | None = None,
 ) -> Iterator[Row]:
     """Stream the filled rows below the header, from `sheet` or else every sheet that has one.
 
-    `lines` are those of a text file that has been read already.
+    `lines` are those of a text file that has been read already. If its first line has `top_score`, no better
+    header is sought, so the rows of a pipe come as they arrive.
     """
-    if ending_of(path) == ".parquet":
-        sheets: Iterable[tuple[str, Iterator[Cells]]] = [("", _parquet_rows(path))]
-    elif ending_of(path) in EXCEL_ENDINGS:
-        sheets = excel_sheets(path, sheet)
+    depth = HEADER_DEPTH
+    if ending_of(path) in BINARY_ENDINGS:
+        sheets: Iterable[tuple[str, Iterator[Cells]]] = binary_sheets(path, sheet)
     else:
-        sheets = [("", _delimited_rows(read_lines(path) if lines is None else lines, path, score))]
+        lines = iter(read_lines(path, checked=False) if lines is None else lines)
+        first = list(islice(lines, 1))
+        if top_score and top_score in (score(line.rstrip().split(mark)) for line in first for mark in MARKS):
+            depth = 1
+        first += islice(lines, depth - 1)
+        marks = "\t" + MARKS if ending_of(path) == ".tsv" else MARKS
+        separator = find_delimiter(first, marks, score) or marks[0]
+        sheets = [("", csv_rows(chain(first, lines), path, separator, is_spaced(first, separator), on_error))]
     found, seen, skipped = False, [], []
     for title, rows in sheets:
-        head = list(islice(rows, HEADER_DEPTH))
+        head = list(islice(rows, depth))
         cells = [row for _, row in head]
-        index = _header_index(cells, score)
+        index = header_index(cells, score)
         if index is not None:
             found = True
-            yield from _by_name(cells[index], chain(head[index + 1 :], rows), fixed_width=not title)
+            yield from _by_name(cells[index], chain(head[index + 1 :], rows), not title, on_error)
         elif any(map(any, cells)):
             seen += cells
             skipped.append(title)
@@ -96,7 +91,18 @@ def read_table(
         logger.warning("%s: sheet %r lacks the columns and is not read.", path, title)
 
 
-def _header_index(rows: list[list[str]], score: HeaderScore) -> int | None:
+def binary_sheets(path: PathLike, sheet: str | None = None) -> Iterable[tuple[str, Iterator[Cells]]]:
+    """Give the titles and rows of a workbook's sheets, or a Parquet file as one untitled sheet."""
+    return [("", _parquet_rows(path))] if ending_of(path) == ".parquet" else excel_sheets(path, sheet)
+
+
+def is_spaced(lines: Iterable[str], separator: str) -> bool:
+    """Tell whether a space follows each separator, as people type it."""
+    first = next((line for line in lines if separator in line), separator)
+    return first.count(separator) == first.count(f"{separator} ")
+
+
+def header_index(rows: list[list[str]], score: HeaderScore) -> int | None:
     """Find the row that names most columns. One name alone might be data, unless a table can start there."""
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
     best, most = None, 0
@@ -107,7 +113,15 @@ def _header_index(rows: list[list[str]], score: HeaderScore) -> int | None:
     return best
 
 
-def _by_name(header: list[str], rows: Iterable[Cells], fixed_width: bool) -> Iterator[Row]:
+def require_width(cells: list[str], width: int, where: str) -> None:
+    if any(map(str.strip, cells[width:])):
+        raise InputError(
+            f"{where}: the row has {len(cells)} cells and the table has {width} columns. "
+            "Put quotes around a cell that holds the separator."
+        )
+
+
+def _by_name(header: list[str], rows: Iterable[Cells], fixed_width: bool, on_error: OnError) -> Iterator[Row]:
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         name = cell.strip() or f"column {position}"
@@ -118,117 +132,25 @@ def _by_name(header: list[str], rows: Iterable[Cells], fixed_width: bool) -> Ite
     for where, cells in rows:
         if cells == header or not any(map(str.strip, cells)):
             continue
-        if fixed_width and any(map(str.strip, cells[len(header) :])):
-            raise InputError(
-                f"{where}: the row has {len(cells)} cells and the header has {len(header)}. "
-                "Put quotes around a cell that holds the separator."
-            )
+        if is_total(cells) and sum(map(bool, cells)) > 1:
+            logger.warning("%s is a row of totals and is not read.", where)
+            continue
+        try:
+            require_width(cells, len(header) if fixed_width else len(cells), where)
+            require_computed(cells, where)
+        except InputError as error:
+            on_error(error)
+            continue
         columns = chain(names, (f"column {n + 1}" for n in range(len(names), len(cells))))
         pairs = zip_longest(columns, cells, fillvalue="")
         yield where, {name: cell for name, cell in pairs if cell or name in titled}
 
 
-def _delimited_rows(lines: Iterable[str], path: PathLike, score: HeaderScore) -> Iterator[Cells]:
-    """Split lines at the separator that gives the best header."""
-    lines = iter(lines)
-    head = list(islice(lines, HEADER_DEPTH))
-
-    def merit(separator: str) -> tuple[int, int]:
-        rows: list[list[str]] = []
-        with suppress(csv.Error):
-            rows.extend(csv.reader(head, delimiter=separator, skipinitialspace=True))
-        named, width = max(((score(row), len(row)) for row in rows), default=(0, 0))
-        return named, width if named else sum(len(row) > 1 for row in rows)
-
-    separator = max("\t,;|" if ending_of(path) == ".tsv" else ",\t;|", key=merit)
-    first = next((line for line in head if separator in line), separator)
-    spaced = first.count(separator) == first.count(f"{separator} ")
-    return csv_rows(chain(head, lines), path, separator, spaced)
-
-
-def csv_rows(lines: Iterable[str], path: PathLike, separator: str, spaced: bool = False) -> Iterator[Cells]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
-    number = 1
-    try:
-        for cells in reader:
-            yield at_line(path, number), list(map(unguard, cells))
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{at_line(path, number)}: a quoted cell is not closed properly ({error}). "
-            'Put quotes around the whole cell, and write each quote inside it as "".'
-        ) from None
-
-
-@contextmanager
-def _as_input_error(path: PathLike, mend: str) -> Iterator[None]:
-    """A damaged workbook or Parquet file raises errors of any kind."""
-    require_file(path)
-    try:
-        yield
-    except PermissionError:
-        raise
-    except Exception as error:
-        raise InputError(f"{path} cannot be read ({brief(str(error))}). {mend}") from error
-
-
-def sheet_titles(path: PathLike) -> list[str]:
-    return [title for title, _ in excel_sheets(path)]
-
-
-def excel_sheets(path: PathLike, only: str | None = None) -> Iterator[tuple[str, Iterator[Cells]]]:
-    """Yield the title and rows of each visible sheet, or of `only` and the sheets that continue it."""
-    import openpyxl
-
-    mend = "Open it in Excel and save it as an .xlsx workbook with no password."
-
-    def rows(sheet: Any) -> Iterator[Cells]:
-        with _as_input_error(path, mend):
-            sheet.reset_dimensions()  # some systems declare one cell
-            for number, row in enumerate(sheet.iter_rows(), 1):
-                yield f"{path}, sheet {sheet.title!r}, row {number}", list(map(_excel_text, row))
-
-    with _as_input_error(path, mend), warnings.catch_warnings(action="ignore"):  # they concern styles
-        workbook = openpyxl.load_workbook(Path(path), read_only=True, data_only=True)
-    with closing(workbook):
-        for sheet in workbook.worksheets:
-            if only is not None:
-                if re.fullmatch(rf"{re.escape(only)}( \d+)?", sheet.title):
-                    yield sheet.title, rows(sheet)
-            elif sheet.sheet_state == "visible":
-                yield sheet.title, rows(sheet)
-            else:
-                logger.warning("%s: sheet %r is hidden and is not read.", path, sheet.title)
-
-
-def _excel_text(cell: Any) -> str:
-    if isinstance(cell.value, str):
-        return re.sub("_x([0-9A-Fa-f]{4})_", lambda escape: chr(int(escape[1], 16)), cell.value)
-    text = as_text(cell.value)
-    if text.isdigit() and re.fullmatch("0+", cell.number_format or ""):  # 123 shown as 000123
-        return Number(text.zfill(len(cell.number_format)))
-    return text
-
-
 def _parquet_rows(path: PathLike) -> Iterator[Cells]:
     import pyarrow.parquet
 
-    with _as_input_error(path, "Export it again."), pyarrow.parquet.ParquetFile(Path(path)) as file:
+    with as_input_error(path, "Export it again."), pyarrow.parquet.ParquetFile(Path(path)) as file:
         yield str(path), file.schema_arrow.names
         rows = chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(batch_size=1024))
         for number, row in enumerate(rows, 1):
             yield f"{path}, row {number}", list(map(as_text, row.values()))
-
-
-def as_text(value: object) -> str:
-    """Write any value as the text of one cell."""
-    if value is None or value != value:
-        return ""
-    if isinstance(value, bool | list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, int | float):
-        return Number(str(value).removesuffix(".0"))
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)

@@ -5,51 +5,50 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.files.json_values import JSON_ENDINGS, read_json
-from datasets_scripts.files.lines import PathLike, ending_of, read_lines
-from datasets_scripts.files.tables import (
-    EXCEL_ENDINGS,
-    Cells,
-    NoHeaderError,
-    columns_named,
-    csv_rows,
-    excel_sheets,
-    read_table,
-)
+from datasets_scripts.files.cells import Number
+from datasets_scripts.files.delimiters import find_delimiter, likeliest_mark, share
+from datasets_scripts.files.lines import PathLike, at_line, name_of
+from datasets_scripts.files.sources import split_columns
 from datasets_scripts.quoting import brief
+from datasets_scripts.term_lists.codes import turned_into_number, unwrapped
+from datasets_scripts.term_lists.columns import (
+    ANY_CODE,
+    ANY_NAME,
+    CODE_CELL,
+    VERDICT,
+    Roles,
+    ask,
+    columns_by_name,
+    named_columns,
+)
+from datasets_scripts.term_lists.grids import SEVERAL, Grid, ListFile
+from datasets_scripts.term_lists.shapes import CHINESE
 
 Pairs = PathLike | Mapping[str, object] | Iterable[Sequence[object]]
-Columns = tuple[Sequence[str], Sequence[str]]
 
-EXAMPLE_COLUMNS = (
-    (
-        "part",
-        "word",
-        "text",
-        "term",
-        "name",
-        "原始词",
-        "原始名称",
-        "手术名称",
-        "诊断名称",
-        "名称",
-        "术语",
-        "文本",
-    ),
-    (
-        "code",
-        "编码",
-        "代码",
-        "手术编码",
-        "手术操作编码",
-        "诊断编码",
-        "standard_name",
-        "标准词",
-        "标准名称",
-        "normalized_result",
-    ),
+_STANDARD = "(standard|normalized)(name|term|result)?s?|(标准|归一)化?(词|名|名称|结果|术语|诊断|手术)(名称)?"
+_EXAMPLES = Roles(
+    {
+        "name": (
+            "word",
+            "text|term|mention|原始?.*(词|名称|文本|诊断|手术)|原文",
+            *(f"(?!{_STANDARD}|codename){each}" for each in ANY_NAME),
+            "文本",
+        ),
+        "code": (*ANY_CODE, "codes", _STANDARD),
+        "part": ("part",),  # in a review sheet, the part of the word that the code is for
+        "verdict": VERDICT,
+    },
+    ["name", "code"],
 )
-ALIAS_COLUMNS = (("alias", "别名", "简称", "缩写"), ("meaning", "name", "含义", "全称", "标准名称", "名称"))
+_ALIASES = Roles(
+    {
+        "alias": ("alias|别名", "简称|缩写|俗称|同义词|abbreviation|synonym"),
+        "meaning": ("meaning|含义|全称", _STANDARD, *ANY_NAME),
+    },
+    ["alias", "meaning"],
+)
+_MARKS = "\t=＝,，;| "
 
 
 class Example(NamedTuple):
@@ -65,54 +64,107 @@ class Alias(NamedTuple):
 
 
 def read_examples(source: Pairs) -> list[Example]:
-    rows = _checked(_rows(source, "the examples", EXAMPLE_COLUMNS), "a name and its code")
-    return [Example(place, name, answer.split("##")) for place, name, answer in rows]
+    """Read names with their codes or standard names. `##` joins several; uncoded rows are left out."""
+    if not isinstance(source, str | os.PathLike):
+        return [_example(*row) for row in _given(source, "the examples", "a name and its code")]
+    file = ListFile(split_columns(source), _EXAMPLES)
+    examples = []
+    for place, row in _rows(file):
+        name, answer = row["part"].strip() or row["name"].strip(), row["code"]
+        if isinstance(answer, Number) and "." in answer:
+            raise turned_into_number(answer, place)
+        if name and answer.replace(SEVERAL, "").strip():
+            examples.append(_example(place, name, answer))
+        else:
+            file.notes["rows without a name or a code skipped"] += 1
+    _require_rows(file, examples, "names and their codes")
+    file.report(
+        len(examples), "examples", (f"{name} = {SEVERAL.join(answers)}" for _, name, answers in examples)
+    )
+    return examples
 
 
 def read_aliases(source: Pairs) -> list[Alias]:
-    rows = _checked(_rows(source, "the aliases", ALIAS_COLUMNS), "an alias and its meaning")
-    return [Alias(*row) for row in rows]
-
-
-def _checked(rows: Iterable[tuple[str, Sequence[object]]], wanted: str) -> Iterator[tuple[str, str, str]]:
-    for where, row in rows:
-        cells = [cell.strip() for cell in row if isinstance(cell, str) and cell.strip()]
-        if isinstance(row, str) or len(row) != 2 or len(cells) != 2:
-            raise InputError(
-                f"{where}: {brief(row)} is not {wanted}, both as text. Correct or delete the row."
-            )
-        yield where, cells[0], cells[1]
-
-
-def _rows(source: Pairs, title: str, columns: Columns) -> Iterable[tuple[str, Sequence[object]]]:
-    """Give the two wanted columns of a file, or all the columns of one that has no header."""
+    """Read abbreviations and eponyms with their meanings."""
+    wanted = "an alias and its meaning"
     if not isinstance(source, str | os.PathLike):
-        given = source.items() if isinstance(source, Mapping) else source
-        return ((f"Row {number} of {title}", row) for number, row in enumerate(given, 1))
-
-    def chosen(header: Iterable[str]) -> list[str]:
-        return [column for names in columns for column in columns_named(header, names)[:1]]
-
-    try:
-        if ending_of(source) in JSON_ENDINGS:
-            rows = read_json(read_lines(source), source)
-        else:
-            rows = read_table(source, lambda cells: 2 * (len(chosen(cells)) == 2))
-        found = [(where, [row[column] for column in chosen(row)]) for where, row in rows]
-    except NoHeaderError:
-        filled = ((where, list(filter(str.strip, cells))) for where, cells in _bare_rows(source))
-        found = [(where, cells) for where, cells in filled if cells and not cells[0].startswith("#")]
-    if not found:
-        raise InputError(f"{source} has no rows. Fill it with {title}, or leave it out.")
-    return found
+        return [Alias(*row) for row in _given(source, "the aliases", wanted)]
+    file = ListFile(split_columns(source), _ALIASES)
+    aliases = [Alias(place, *_pair(place, list(row.values()), wanted)) for place, row in _rows(file)]
+    _require_rows(file, aliases, "aliases and their meanings")
+    file.report(len(aliases), "aliases", (f"{alias} = {meaning}" for _, alias, meaning in aliases))
+    return aliases
 
 
-def _bare_rows(path: PathLike) -> Iterable[Cells]:
-    if ending_of(path) in EXCEL_ENDINGS:
-        return [row for _, rows in excel_sheets(path) for row in rows]
-    lines = list(read_lines(path))
-    separator = max(
-        "\t=＝,，;| ",
-        key=lambda mark: sum(mark in line.strip() for line in lines if not line.startswith("#")),
-    )
-    return csv_rows(lines, path, separator)
+def _example(place: str, name: str, answer: str) -> Example:
+    answers = (each.strip() if CHINESE.search(each) else unwrapped(each) for each in answer.split(SEVERAL))
+    return Example(place, name, list(filter(None, answers)))
+
+
+def _require_rows(file: ListFile, rows: Sequence[object], wanted: str) -> None:
+    if not rows:
+        raise InputError(f"{name_of(file.source.path)} has no rows. Fill it with {wanted}, or leave it out.")
+
+
+def _given(
+    source: Mapping[str, object] | Iterable[Sequence[object]], title: str, wanted: str
+) -> Iterator[tuple[str, str, str]]:
+    for number, row in enumerate(source.items() if isinstance(source, Mapping) else source, 1):
+        place = f"Row {number} of {title}"
+        yield place, *_pair(place, row, wanted)
+
+
+def _pair(place: str, row: Sequence[object], wanted: str) -> tuple[str, str]:
+    match row:
+        case [str(first), [*several]] if several and all(isinstance(each, str) for each in several):
+            return _pair(place, [first, SEVERAL.join(map(str, several))], wanted)
+        case [str(first), str(second)] if first.strip() and second.strip():
+            return first.strip(), second.strip()
+    raise InputError(f"{place}: {brief(row)} is not {wanted}, both as text. Correct or delete the row.")
+
+
+def _rows(file: ListFile) -> Iterator[tuple[str, dict[str, str]]]:
+    grids, lines = file.load()
+    for grid in [_bare_grid(file, lines)] if lines else grids:
+        if grid.rows:
+            yield from file.cells(grid, _columns(file, grid))
+
+
+def _bare_grid(file: ListFile, lines: list[str]) -> Grid:
+    """A name may hold spaces, so of several spaces in a line the one beside the code divides it."""
+    mark = find_delimiter(lines, _MARKS) or likeliest_mark(lines, _MARKS)
+    rows = file.split(lines, mark)
+    if mark == " " and not file.source.columns:
+        rows = [(at_line(file.source.path, n), _halves(line)) for n, line in enumerate(lines, 1)]
+    return file.grid(rows)
+
+
+def _halves(line: str) -> list[str]:
+    words = line.split()
+    if words and CODE_CELL.fullmatch(words[-1]):
+        return line.strip().rsplit(maxsplit=1)
+    return line.strip().split(maxsplit=1) if words and CODE_CELL.fullmatch(words[0]) else words
+
+
+def _columns(file: ListFile, grid: Grid) -> dict[str, int]:
+    """Two columns with no usual names are the pair, in either order if one of them holds codes."""
+    cells = grid.sample_columns()[: len(grid.header) or None]
+    if grid.header:
+        columns = columns_by_name(file.source, file.roles, grid.header)
+    else:
+        named = named_columns(file.source, [], len(cells))
+        columns = {role: column for role, column in named.items() if column is not None}
+    missing = [role for role in file.roles.needed if role not in columns]
+    left = [n for n, column in enumerate(cells) if any(map(str.strip, column)) and n not in columns.values()]
+    if missing and len(missing) != len(left):
+        titles = grid.titles()
+        raise ask(
+            file.source,
+            f"it is not clear which column holds the {missing[0]}",
+            missing[0],
+            titles,
+            range(len(titles)),
+        )
+    if "code" in missing:
+        left.sort(key=lambda n: share(cells[n], lambda cell: cell.isascii() and CODE_CELL.match(cell)) > 0.5)
+    return dict(zip(missing, left, strict=False)) | columns

@@ -1,64 +1,62 @@
-"""Term lists and code tables, from text, CSV or xlsx."""
+"""Term lists and code tables, from text, JSON, CSV or xlsx."""
 
-import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.files.lines import PathLike, at_line, ending_of, name_of, read_lines
-from datasets_scripts.files.sources import split_source
-from datasets_scripts.files.tables import (
-    EXCEL_ENDINGS,
-    Cells,
-    NoHeaderError,
-    Number,
-    column_key,
-    columns_named,
-    csv_rows,
-    excel_sheets,
-    read_table,
+from datasets_scripts.files.cells import Cells, is_total
+from datasets_scripts.files.delimiters import (
+    HEADER_DEPTH,
+    find_delimiter,
+    likeliest_mark,
+    share,
+    share_divided,
 )
-from datasets_scripts.formats.term_contexts import LABEL, TERM
+from datasets_scripts.files.lines import PathLike, at_line, ending_of, name_of
+from datasets_scripts.files.sources import MARK, split_columns
+from datasets_scripts.files.sources import split_source as split_source
 from datasets_scripts.quoting import brief
+from datasets_scripts.term_lists.codes import damage_test, turned_into_number, unwrapped
+from datasets_scripts.term_lists.columns import (
+    ANY_CODE,
+    ANY_NAME,
+    CODE_CELL,
+    EXTRA_CODE,
+    VERDICT,
+    Roles,
+    ask,
+    columns_by_name,
+)
+from datasets_scripts.term_lists.grids import SEVERAL, Grid, ListFile
+from datasets_scripts.term_lists.layouts import NUMBERED, WHOLE_LINES, Layout, has_two_words, layout_of
+from datasets_scripts.term_lists.shapes import COUNT_CELL, USUAL_TYPE, columns_by_shape
 
 MAX_WORD_LENGTH = 256
+WHOLE_LINE = "line"  # as the name of the words' column
 
-_WORD = (
-    *TERM,
-    "手术操作名称",
-    "手术名称",
-    "诊断名称",
-    "疾病名称",
-    "标准名称",
-    "name",
-    "名称",
-    "词条",
-    "词汇",
-)
-_CODE = (
-    "code",
-    "主要编码",
-    "附加编码",
-    "手术操作代码",
-    "手术操作编码",
-    "诊断代码",
-    "诊断编码",
-    "编码",
-    "代码",
-)
-_COUNT = ("frequency", "count", "freq", "词频", "频次", "频数", "频率", "次数")
-_TYPE = ("type", "types", *LABEL)
+_NAMES = {
+    "word": (
+        "words?|terms?",
+        "entity|mention|术语|实体|实体名称|术语名称|手术术语|词|词语|词条|词汇|关键词",
+        "(手术操作|手术|诊断|疾病|标准)名称",
+        "name|名称|(药品)?通用名称?",
+        *ANY_NAME,
+        "text|文本",
+    ),
+    "code": ANY_CODE,
+    "extra": EXTRA_CODE,
+    "count": ("frequency|count|freq", "词频|频次|频数|频率|次数"),
+    "type": ("types?", "label", "(entity|实体)?(type|category|类别|类型|标签)"),
+    "verdict": VERDICT,
+}
+_TERM_LIST = Roles(_NAMES, ["word"])
+_CODE_TABLE = Roles(_NAMES, ["word", "code"])
 
-_CODE_SHAPE = r"(?:[A-Z]?[0-9]{1,3}\.[0-9xX]|[A-Z][0-9]{2}|[0-9]{2})[0-9A-Za-z.+*†/-]*"
-_CODE_CELL = re.compile(f"{_CODE_SHAPE}|[0-9]+")
-_COUNT_CELL = re.compile(r"(0|[1-9][\d,]*)(\.0)?|\d(\.\d+)?[Ee]\+\d+")
-_CODE_LINE = re.compile(rf"({_CODE_SHAPE})\s+(\D.*|\d+\D.*)")
-_JIEBA_LINE = re.compile(r"(.+?)(?: +([0-9]{1,18})(?: +[A-Za-z_]+)?| +[a-z]{1,3})")
-_SAMPLE = 1000  # a list's layout is judged on this many lines
-
-logger = logging.getLogger(__name__)
+_LOOSE_MARKS = ",;|，、"  # they may divide columns, or stand in a word
+_PLAINLY_A_CELL = re.compile(f"{COUNT_CELL.pattern}|{CODE_CELL.pattern}|{USUAL_TYPE}|")
+_WRAP = re.compile(r"(?<!\s)\s*[\r\n]\s*")
+_TYPE_MARK = re.compile(f"{SEVERAL}|[|,;，；、]")
 
 
 class Term(NamedTuple):
@@ -73,191 +71,222 @@ class Term(NamedTuple):
 _Placed = tuple[str | int, Term]  # a term with its place, or with its line number
 
 
-def read_terms(source: PathLike) -> list[Term]:
-    """Read a term list in file order, a repeated row once. `Type=path` gives every word that type."""
+def read_terms(source: PathLike, quiet: bool = False) -> list[Term]:
+    """Read a term list in file order, a repeated row once, and unless `quiet` log what was understood.
+
+    `Type=path` gives every word that type, and `path::word=COLUMN` names the column of words.
+    """
     word_type, path = split_source(source)
-    if word_type is None:
-        return list(dict.fromkeys(term for _, term in _checked(path)))
-    types = _types(word_type)
-    return list(dict.fromkeys(term._replace(types=types) for _, term in _checked(path)))
+    file = ListFile(split_columns(path), _TERM_LIST)
+    terms = [term for _, term in _checked(file)]
+    if word_type is not None:
+        types = _types(word_type)
+        terms = [term._replace(types=types) for term in terms]
+    terms = list(dict.fromkeys(terms))
+    if not quiet:
+        file.report(len(terms), "terms", ("/".join([term.word, *term.types]) for term in terms))
+    return terms
 
 
 def read_code_table(path: PathLike) -> list[Term]:
     """Read a term list in which every row has a code, refusing codes that Excel has turned into numbers."""
-    rows = list(_checked(path))
+    file = ListFile(split_columns(path), _CODE_TABLE)
+    rows = list(_checked(file))
     codes = [term.code for _, term in rows if term.code]
     if not codes:
-        raise InputError(f"{path} has no codes. Give it columns named code (编码) and name (名称).")
-    is_damaged = _damage_test(codes)
+        raise InputError(
+            f"{file.source.path} has no codes. Give it columns named code (编码) and name (名称), "
+            f"or name its columns, as in {file.source.path}{MARK}code=1,word=2."
+        )
+    is_damaged = damage_test(codes)
     for place, term in rows:
         if not term.code:
             raise InputError(
-                f"{_where(path, place)}: {brief(term.word)} has no code. Add it, or delete the row."
+                f"{_where(file, place)}: {brief(term.word)} has no code. Add it, or delete the row."
             )
         if is_damaged(term.code):
+            raise turned_into_number(term.code, _where(file, place))
+    terms = list(dict.fromkeys(term for _, term in rows))
+    file.report(len(terms), "codes", (f"{term.code} {term.word}" for term in terms))
+    return terms
+
+
+def _where(file: ListFile, place: str | int) -> str:
+    return at_line(file.source.path, place) if isinstance(place, int) else place
+
+
+def _checked(file: ListFile) -> Iterator[_Placed]:
+    found = False
+    for placed in _read(file):
+        length = len(placed[1].word)
+        if length > MAX_WORD_LENGTH:
             raise InputError(
-                f"{_where(path, place)}: the code {brief(str(term.code))} has been turned into a number, "
-                "as Excel turns 00.0100 into 0.01. Use the table's original file, or import that into Excel "
-                "with Data > From Text and the code column set to Text."
-            )
-    return list(dict.fromkeys(term for _, term in rows))
-
-
-def _damage_test(codes: list[str]) -> Callable[[str], bool]:
-    """A number has no zero in front and none at the end of its decimals, unlike many a code."""
-    zeros_survive = any(re.fullmatch(r"0\d+(\.\d+)?|\d+\.\d*0", code) for code in codes)
-    two_digits = any(re.match(r"\d\d\.", code) for code in codes)
-    four_decimals = any(re.match(r"\d\d?\.[\dx]{4}", code) for code in codes)
-    signs = [r"\d(\.\d+)?E[+-]\d+"]
-    if two_digits or four_decimals:
-        signs.append(r"\d\.\d{2,}")
-    if four_decimals and not zeros_survive:
-        signs.append(r"\d\d?(\.\d{1,3})?")
-    damage = re.compile("|".join(signs))
-    return lambda code: isinstance(code, Number) or bool(damage.fullmatch(code))
-
-
-def _where(path: PathLike, place: str | int) -> str:
-    return at_line(path, place) if isinstance(place, int) else place
-
-
-def _checked(path: PathLike) -> Iterator[_Placed]:
-    found = wordless = 0
-    for place, term in _read(path):
-        if len(term.word) > MAX_WORD_LENGTH:
-            raise InputError(
-                f"{_where(path, place)}: a word of {len(term.word):,} characters is over the limit of "
+                f"{_where(file, placed[0])}: a word of {length:,} characters is over the limit of "
                 f"{MAX_WORD_LENGTH}. Put one term on each line."
             )
-        if term.word:
-            found += 1
-            yield place, term
+        if length:
+            found = True
+            yield placed
         else:
-            wordless += 1
+            file.notes["rows with no word skipped"] += 1
     if not found:
-        raise InputError(f"{name_of(path)} holds no terms. Put one term on each line.")
-    if wordless:
-        logger.warning("%s: rows with no word skipped: %d", path, wordless)
+        raise InputError(f"{name_of(file.source.path)} holds no terms. Put one term on each line.")
 
 
-def _read(path: PathLike) -> Iterator[_Placed]:
-    ending = ending_of(path)
-    lines = None if ending in (*EXCEL_ENDINGS, ".parquet") else list(read_lines(path))
-    try:
-        yield from _under_header(read_table(path, _header_score, lines))
-    except NoHeaderError as error:
-        if ending == ".parquet":
-            raise InputError(f"{error} Name the column of terms word.") from None
-        if lines is None:
-            for _, rows in excel_sheets(path):
-                yield from _by_shape(rows)
-        elif separator := _separator(lines, ending):
-            yield from _by_shape(csv_rows(lines, path, separator))
-        else:
-            yield from _from_lines(lines, path)
+def _read(file: ListFile) -> Iterator[_Placed]:
+    if file.source.columns.get("word") == WHOLE_LINE:
+        return _from_lines(file, file.lines(), WHOLE_LINES)
+    grids, lines = file.load()
+    if lines:
+        divided = _division(file, lines)
+        if isinstance(divided, Layout):
+            return _from_lines(file, lines, divided)
+        grids = [file.grid(file.split(lines, divided))]
+    return (placed for grid in grids if grid.rows for placed in _from_grid(file, grid))
 
 
-def _separator(lines: list[str], ending: str) -> str | None:
-    """Words hold commas, so only one on nearly every line divides columns. They hold no tabs."""
-    for mark, least_share in {"\t": 0.1, ",": 0.9, ";": 0.9}.items():
-        if _share(lines, re.compile(mark).search) > least_share:
-            return mark
-    return "," if ending == ".csv" else None
+def _division(file: ListFile, lines: list[str]) -> Layout | str:
+    """Give the layout or the delimiter of lines with no header. If they read two ways, refuse."""
+    path = name_of(file.source.path)
+    mark = find_delimiter(lines, "\t" + _LOOSE_MARKS)
+    loose = mark or likeliest_mark(lines, _LOOSE_MARKS)
+    if file.source.columns:
+        return mark or (loose if share_divided(lines, loose) > 0.5 else " ")
+    if mark == "\t":
+        return mark
+    layout = layout_of(lines)
+    if layout and (not mark or layout is NUMBERED or "code" in layout.line.groupindex):  # names hold commas
+        return layout
+    if mark in (",", ";", "|"):
+        return mark
+    divided = share_divided(lines, loose)
+    if (
+        divided
+        and share((line for line in lines if loose in line), lambda line: _ends_in_cell(line, loose)) > 0.8
+    ):
+        return loose
+    if divided > 0.5 or has_two_words(lines):
+        raise InputError(
+            f"{path}: a line such as {brief(next(filter(None, map(str.strip, lines))))} may be one term or "
+            f"several columns. Write {path}{MARK}word={WHOLE_LINE} for whole lines, or number the columns, "
+            f"as in {path}{MARK}word=1,type=2."
+        )
+    return WHOLE_LINES
 
 
-def _share(values: Iterable[str], test: Callable[[str], object]) -> float:
-    sample = list(islice(filter(None, map(str.strip, values)), _SAMPLE))
-    return sum(bool(test(value)) for value in sample) / max(1, len(sample))
+def _ends_in_cell(line: str, mark: str) -> bool:
+    return bool(_PLAINLY_A_CELL.fullmatch(line.rpartition(mark)[2].strip()))
 
 
-def _from_lines(lines: list[str], path: PathLike) -> Iterator[_Placed]:
-    """Read `word`, `code word` or jieba's `word count tag`. Words hold spaces, so the whole list decides."""
-    coded = _share(lines, _CODE_LINE.fullmatch) > 0.5
-    counted = not coded and _share(lines, _JIEBA_LINE.fullmatch) > 1 / 3
+def _from_lines(file: ListFile, lines: list[str], layout: Layout) -> Iterator[_Placed]:
+    file.understood[layout.description] = None
+    lines = _one_column(file, lines)
+    is_plain = layout.line.groupindex.keys() <= {"word", "count"}
+    has_count, match = "count" in layout.line.groupindex, layout.line.fullmatch
     for number, line in enumerate(map(str.strip, lines), 1):
-        if counted and (found := _JIEBA_LINE.fullmatch(line)):
-            yield number, Term(found[1], int(found[2] or 0))
-        elif coded and (found := _CODE_LINE.fullmatch(line)):
-            yield number, Term(found[2], code=found[1])
-        elif "\t" in line:
-            yield from _by_shape([(at_line(path, number), line.split("\t"))])
+        found = match(line) if len(line) < 2 * MAX_WORD_LENGTH else None
+        if "\t" in line and (not found or layout is WHOLE_LINES):
+            grid = Grid([], [(at_line(file.source.path, number), line.split("\t"))])
+            yield from _from_grid(file, grid)
+        elif found and line and is_plain:
+            yield (
+                number,
+                Term(found["word"].strip("\0\u200b\ufeff"), int(found["count"] or 0) if has_count else 0),
+            )
+        elif found and line:
+            yield number, _term(file, number, found.groupdict(""))
         elif line:
             yield number, Term(line)
 
 
-def _columns(header: Iterable[str], names: Sequence[str], *endings: str) -> list[str]:
-    """Find columns by name, or else the only one whose name ends as 药品名称 or ICD编码 does."""
-    by_ending = [column for column in header if column_key(column).endswith(endings)]
-    return columns_named(header, names) or (by_ending if len(by_ending) == 1 else [])
-
-
-def _roles(header: Iterable[str]) -> list[list[str]]:
+def _one_column(file: ListFile, lines: list[str]) -> list[str]:
+    """Take off what a table of one column has: quotes, a header and a total."""
+    if ending_of(file.source.path) in (".csv", ".tsv"):
+        lines = [re.sub(r'^"(.*)"\s*$', lambda cell: cell[1].replace('""', '"'), line) for line in lines]
+    index = file.header_at([[line.strip()] for line in lines[:HEADER_DEPTH]])
+    if index is None:
+        return lines
+    file.understood[f"under the header {brief(lines[index].strip())}"] = None
+    file.notes["rows above the header skipped"] += sum(bool(line.strip()) for line in lines[:index])
+    file.notes["rows of totals skipped"] += sum(is_total([line]) for line in lines)
     return [
-        _columns(header, _WORD, "名称"),
-        _columns(header, _COUNT),
-        _columns(header, _TYPE),
-        _columns(header, _CODE, "编码", "代码", "code"),
+        "" if n <= index or line == lines[index] or is_total([line]) else line for n, line in enumerate(lines)
     ]
 
 
-def _header_score(cells: list[str]) -> int:
-    if any(_CODE_CELL.fullmatch(cell.strip()) for cell in cells):
-        return 0
-    roles = _roles(cells)
-    return sum(map(bool, roles)) if roles[0] else 0
+def _from_grid(file: ListFile, grid: Grid) -> Iterator[_Placed]:
+    if grid.header:
+        columns = _header_columns(file, grid)
+    else:
+        columns = columns_by_shape(file.source, grid)
+        grid = Grid([], _below_titles(file, grid.rows, columns))
+    for place, row in file.cells(grid, columns):
+        if row["word"].strip().isdigit() and not grid.header and len(columns) > 1:
+            raise InputError(
+                f"{place}: the word is the number {brief(row['word'])}. Put quotes around a word that holds "
+                "the separator, or delete the row."
+            )
+        yield place, _term(file, place, row)
 
 
-def _under_header(rows: Iterable[tuple[str, dict[str, str]]]) -> Iterator[_Placed]:
-    header: list[str] = []
-    for where, row in rows:
-        if header != list(row):
-            header, (word, count, types, codes) = list(row), _roles(row)
-        code = next((row[column] for column in codes if row[column].strip()), "")
-        cells = [row[columns[0]] if columns else "" for columns in (word, count, types)]
-        yield where, _term(where, *cells, code)
+def _header_columns(file: ListFile, grid: Grid) -> dict[str, int]:
+    """A needed column with no usual name is the one that is left, if only one is."""
+    columns = columns_by_name(file.source, file.roles, grid.header)
+    for role in file.roles.needed:
+        if role not in columns:
+            taken = file.roles.known(grid.header) | set(columns.values())
+            left = [
+                n
+                for n, column in enumerate(grid.sample_columns()[: len(grid.header)])
+                if n not in taken and any(column)
+            ]
+            figures = [n for n in left if share(grid.sample_columns()[n], CODE_CELL.fullmatch) > 0.5]
+            fitting = figures if role == "code" else [n for n in left if n not in figures]
+            if len(fitting) != 1:
+                problem = f"no column is named as that of the {role}s"
+                raise ask(file.source, problem, role, grid.header, range(len(grid.header)))
+            columns[role] = fitting[0]
+    return columns
 
 
-def _by_shape(rows: Iterable[Cells]) -> Iterator[_Placed]:
-    """Read columns that have no header, telling words, codes, counts and types by their look."""
-    filled = [(place, cells) for place, cells in rows if any(map(str.strip, cells))]
-    columns = list(zip_longest(*(cells for _, cells in filled[:_SAMPLE]), fillvalue=""))
-    used = [index for index, column in enumerate(columns) if any(map(str.strip, column))]
-    if not used:
-        return
-    whole = [index for index in used if _share(columns[index], _COUNT_CELL.fullmatch) > 0.5]
-    coded = [
-        index for index in used if index not in whole and _share(columns[index], _CODE_CELL.fullmatch) > 0.5
-    ]
-    word, *texts = [index for index in used if index not in whole + coded] or used[:1]
-    count = next((index for index in whole if index > word), None)
-    coded += [index for index in whole if index < word and "1" not in columns[index][:3]]  # not a serial
-    code = next((index for index in coded if index != word), None)
-    tags = [index for index in texts if count and _share(columns[index], re.compile("[a-z]+").fullmatch) == 1]
-    types = next((index for index in texts if index not in tags and code is None), None)
-    in_titles = code is not None
-    for place, cells in filled:
-        own = [cells[n] if n is not None and n < len(cells) else "" for n in (word, count, types, code)]
-        if in_titles := in_titles and not _CODE_CELL.fullmatch(own[-1].strip()):
-            logger.warning("%s is taken for a title or header, since it has no code.", place)
-        else:
-            yield place, _term(place, *own)
+def _below_titles(file: ListFile, rows: list[Cells], columns: dict[str, int]) -> list[Cells]:
+    """Titles and unknown headers show by having no code, or words in place of a count."""
+
+    def fits(cells: list[str]) -> bool:
+        code, count = (
+            cells[n].strip() if (n := columns.get(role, len(cells))) < len(cells) else ""
+            for role in ("code", "count")
+        )
+        return bool(re.search("[0-9]", code)) if "code" in columns else not count or count[-1].isdigit()
+
+    first = next((number for number, (_, cells) in enumerate(rows[:HEADER_DEPTH]) if fits(cells)), 0)
+    file.notes["rows taken for titles or a header"] += first
+    return rows[first:]
 
 
 def _types(cell: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[|,;，；、]", cell)))))
+    return tuple(dict.fromkeys(filter(None, map(str.strip, _TYPE_MARK.split(cell)))))
 
 
-def _term(place: str, *cells: str) -> Term:
-    word, count, types, code = cells
+def _term(file: ListFile, place: str | int, row: dict[str, str]) -> Term:
+    count = row.get("count", "")
     try:
         frequency = round(float(count.replace(",", "").strip() or 0))
     except (ValueError, OverflowError):
         frequency = -1
-    if frequency < 0:
-        raise InputError(f"{place}: the count {brief(count)} is not a number from 0 up. Correct or clear it.")
-    return Term(
-        word.strip("\0\u200b\ufeff").strip(),
-        frequency,
-        _types(types),
-        code if type(code) is Number else code.strip() or None,
+    if not 0 <= frequency < 10**18:
+        raise InputError(
+            f"{_where(file, place)}: the count {brief(count)} is not a number from 0 up. Correct or clear it."
+        )
+    word = row["word"].strip("\0\u200b\ufeff").strip()
+    if _WRAP.search(word):
+        file.notes["words joined across a line break"] += 1
+        word = _WRAP.sub("", re.sub(r"(?<=[a-z])[\r\n]+(?=[A-Za-z])", " ", word))
+    main, extra = row.get("code", ""), row.get("extra", "")
+    code = unwrapped(main) or unwrapped(extra)
+    file.notes["codes closed up where a space or line break split them"] += code != (
+        main.strip() or extra.strip()
     )
+    if main.strip().endswith("+"):  # a dagger code, whose asterisk code has a column of its own
+        code += unwrapped(extra)
+    return Term(word, frequency, _types(row.get("type", "")), code or None)

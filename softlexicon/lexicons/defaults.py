@@ -4,6 +4,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+from datasets_scripts.files.sources import split_columns, split_source
 from datasets_scripts.starter import starter_lexicon
 from datasets_scripts.term_lists.words import Term, read_terms
 
@@ -17,7 +18,7 @@ def default_lexicon(kind: str = "both") -> list[Term]:
         raise ValueError(f"The default lexicon is {kind!r}; it must be one of {', '.join(PARTS)}.")
     terms = []
     if "general" in PARTS[kind]:  # found without importing jieba, which is slow and warns
-        terms += read_terms(str(distribution("jieba").locate_file("jieba/dict.txt")))
+        terms += read_terms(str(distribution("jieba").locate_file("jieba/dict.txt")), quiet=True)
     if "medical" in PARTS[kind]:
         terms += starter_lexicon()
     return terms
@@ -39,7 +40,9 @@ def read_all_terms(sources: Any) -> list[Any]:
 def name_sources(default: str, sources: Any) -> list[str]:
     """Say where the words came from, with no local path."""
     names = [
-        "terms given in Python" if isinstance(each, tuple) else f"`{Path(each).name}`"
+        "terms given in Python"
+        if isinstance(each, tuple)
+        else f"`{Path(split_columns(split_source(each)[1]).path).name}`"
         for each in as_list(sources)
     ]
     return list(dict.fromkeys([*(SOURCES[part] for part in PARTS[default]), *names]))

@@ -1,15 +1,19 @@
 import datetime
 import io
 import json
+import os
+import pickle
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import openpyxl
 import pytest
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.texts import read_texts
+from datasets_scripts.texts import place_of, read_texts
 from tests.support.common import ROOT
+from tests.support.saving import saved
 
 INPUTS = ROOT / "tests" / "inputs"
 
@@ -122,3 +126,72 @@ def test_memory_does_not_grow_with_the_file(tmp_path, name, line):
     tracemalloc.stop()
     assert count >= 2999
     assert peak < 500_000
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("big5.txt", ["行腹腔鏡下膽囊切除術，術後恢復良好。"]),
+        ("leading_quote.tsv", ['"胃癌"术后复查', "行阑尾切除术"]),
+        ("null_text.jsonl", ["行阑尾切除术", "", "予奥沙利铂化疗"]),
+        ("merged_id.xlsx::text=住院号,sheet=Sheet", ["A1", "A1", "A2"]),
+    ],
+)
+def test_texts_from_the_field(name, expected):
+    assert texts(INPUTS / "from-the-field" / "texts" / name) == expected
+
+
+def test_a_table_is_known_by_its_header_under_any_name(tmp_path):
+    assert texts(saved(tmp_path, "a.txt", "id\ttext\n1\t肝\n")) == ["肝"]
+
+
+def test_the_encoding_is_judged_where_it_first_shows(tmp_path):
+    content = ("ascii\n" * 50_000 + "行阑尾切除术\n").encode("gb18030")
+    assert texts(saved(tmp_path, "a.txt", content))[-1] == "行阑尾切除术"
+
+
+def test_a_formula_needs_its_value_and_a_total_is_no_text(tmp_path, caplog):
+    rows = [["text", "cost"], ["肝", 1], ["合计", "=SUM(B2)"]]
+    assert texts(saved(tmp_path, "a.xlsx", rows)) == ["肝"]
+    assert "row 3 is a row of totals" in caplog.text
+    with pytest.raises(InputError, match="row 2: the formula '=B2' has no stored value"):
+        texts(saved(tmp_path, "a.xlsx", [["text"], ["=B2"]]))
+
+
+GOOD = "行阑尾切除术".encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("a.txt", [GOOD, GOOD, b"\xff\xfe", GOOD]),
+        ("a.jsonl", [b'{"text": "%s"}' % GOOD, b"", b'{"text": ', b'{"text": "%s"}' % GOOD]),
+        ("a.jsonl", [b'"%s"' % GOOD, b"", b'{"text": 3}', b'"%s"' % GOOD]),
+        ("a.jsonl", [b'"%s"' % GOOD, b"", b'"\xff"', b'"%s"' % GOOD]),
+        ("a.csv", [b"text", GOOD, b"a,b", GOOD]),
+        ("a.csv", [b"text", GOOD, b'"open', GOOD]),
+        ("a.csv", [b"text", GOOD, b"\xff", GOOD]),
+    ],
+)
+def test_reading_can_go_on_past_a_bad_row(tmp_path, name, lines):
+    path, errors = saved(tmp_path, name, b"\n".join(lines)), []
+    *_, last = read_texts(path, on_error=errors.append)
+    assert (last["text"], place_of(last)) == (GOOD.decode(), f"{path}, line 4")
+    assert [str(error).split(":")[0] for error in errors] == [f"{path}, line 3"]
+    assert place_of(pickle.loads(pickle.dumps(last))) == last.place
+    with pytest.raises(InputError, match="line 3"):
+        texts(path)
+
+
+@pytest.mark.parametrize(
+    ("header", "line"), [("", "%s\n"), ("", '{"text": "%s"}\n'), ("id,text\n", "1,%s\n")]
+)
+def test_each_line_of_a_pipe_comes_as_it_arrives(monkeypatch, header, line):
+    reading, writing = os.pipe()
+    with ThreadPoolExecutor(1) as pool, os.fdopen(reading) as stdin, os.fdopen(writing, "wb", 0) as pipe:
+        monkeypatch.setattr("sys.stdin", stdin)
+        records = read_texts("-")
+        pipe.write(header.encode())
+        for text in "ok", "行阑尾切除术", "肝":
+            pipe.write((line % text).encode("gb18030"))
+            assert pool.submit(next, records).result(timeout=30)["text"] == text

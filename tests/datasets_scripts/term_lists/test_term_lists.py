@@ -1,29 +1,18 @@
 from importlib.metadata import distribution
 
-import openpyxl
 import pytest
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.table_writing import write_table
 from datasets_scripts.term_lists.words import Term, read_code_table, read_terms
 from tests.support.common import ROOT
+from tests.support.saving import saved
 
 LEXICONS = ROOT / "tests" / "inputs" / "lexicons"
 WORDS = (LEXICONS / "expected.txt").read_text("utf-8").splitlines()
 COUNTS = [37, 74, 111, 148, 185, 222]
 CODES = ["54.2100", "51.2300", "01.5900", "22.4200x005", "90.5900", "50.0000"]
 TYPES = [(name,) for name in ("App", "Ana", "Lea", "Lea", "Sym", "Ana")]
-
-
-def saved(folder, name, content):
-    if name.endswith(".xlsx"):
-        workbook = openpyxl.Workbook()
-        for row in content:
-            workbook.active.append(row)
-        workbook.save(folder / name)
-    else:
-        (folder / name).write_bytes(content.encode())
-    return folder / name
 
 
 @pytest.mark.parametrize("path", sorted(LEXICONS.iterdir()), ids=lambda path: path.name)
