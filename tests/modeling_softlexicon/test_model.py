@@ -1,17 +1,32 @@
 import json
+import os
 import shutil
+from itertools import pairwise
 
 import pytest
 import torch
 from datasets import Dataset
 from safetensors.torch import load_file, save_file
-from transformers import AutoModel, DataCollatorForTokenClassification, Trainer, TrainingArguments, pipeline
+from seqeval.metrics import f1_score
+from transformers import (
+    AutoModel,
+    AutoModelForTokenClassification,
+    AutoTokenizer,
+    DataCollatorForTokenClassification,
+    Trainer,
+    TrainingArguments,
+    pipeline,
+)
 
 import softlexicon
+from modeling_softlexicon import learning_watch
 from modeling_softlexicon.encoders import BiLSTM, ByteDropout
 from softlexicon import LexiconTokenizer, SoftLexiconForTokenClassification, spans_to_tags, tag_names
+from tests.support.common import approximately, tag_alone
 
 TEXT = "行胆囊切除术"
+# Folders that each hold another release of transformers.
+OLD_LIBRARIES = list(filter(None, os.environ.get("SOFTLEXICON_OLD_TRANSFORMERS", "").split(os.pathsep)))
 
 
 @pytest.fixture
@@ -242,3 +257,77 @@ def test_a_later_format_asks_for_an_upgrade(checkpoint, tmp_path, name):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format_version": 99}))
     with pytest.raises(ValueError, match="Upgrade"):
         softlexicon.load(path.parent)
+
+
+def test_the_standard_tutorial_line_by_line(checkpoint, tmp_path):
+    label_list = ["O", "B-procedure", "I-procedure"]
+    id2label, label2id = dict(enumerate(label_list)), {tag: index for index, tag in enumerate(label_list)}
+    rows = [{"tokens": ["行", "胆囊", "切除术"], "ner_tags": [0, 1, 2]}, {"tokens": ["好"], "ner_tags": [0]}]
+    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
+
+    def tokenize_and_align_labels(examples):
+        inputs = tokenizer(examples["tokens"], truncation=True, is_split_into_words=True)
+        inputs["labels"] = [
+            [
+                -100 if word == before else tags[word]
+                for before, word in pairwise([None, *inputs.word_ids(row)])
+            ]
+            for row, tags in enumerate(examples["ner_tags"])
+        ]
+        return inputs
+
+    def compute_metrics(evaluation):
+        pairs = [
+            [(label_list[found], label_list[gold]) for found, gold in zip(*row, strict=True) if gold != -100]
+            for row in zip(evaluation[0].argmax(2), evaluation[1], strict=True)
+        ]
+        return {"f1": f1_score(*([[pair[side] for pair in row] for row in pairs] for side in (1, 0)))}
+
+    data = Dataset.from_list(rows * 32).map(tokenize_and_align_labels, batched=True)
+    model = AutoModelForTokenClassification.from_pretrained(
+        checkpoint, num_labels=3, id2label=id2label, label2id=label2id
+    )
+    each_epoch = {"eval_strategy": "epoch", "save_strategy": "epoch", "load_best_model_at_end": True}
+    trainer = Trainer(
+        model=model,
+        args=TrainingArguments(
+            tmp_path, learning_rate=2e-2, num_train_epochs=2, weight_decay=0.01, **each_epoch
+        ),
+        train_dataset=data,
+        eval_dataset=data,
+        processing_class=tokenizer,
+        data_collator=DataCollatorForTokenClassification(tokenizer=tokenizer),
+        compute_metrics=compute_metrics,
+    )
+    trainer.train()
+    assert trainer.evaluate()["eval_f1"] == 1
+    trainer.save_model()
+    assert {token["entity"] for token in pipeline("ner", model=str(tmp_path))(TEXT)} == set(label_list[1:])
+
+
+@pytest.mark.parametrize(
+    ("rate", "warm_up", "warns"), [(2e-5, 1, 1), (5e-5, 3, 1), (4e-3, 1, 0), (4e-3, 500, 0)]
+)
+def test_berts_learning_rate_is_named_within_a_few_steps(tokenizer, monkeypatch, rate, warm_up, warns):
+    model, said = new_model(tokenizer).train(), []
+    monkeypatch.setattr(learning_watch.logger, "warning", said.append)
+    optimizer = torch.optim.AdamW(model.parameters())
+    for step in range(1, 11):
+        optimizer.param_groups[0]["lr"] = rate * min(step / warm_up, 1)
+        loss_of(model, tokenizer, ["O", "B-手术", *["I-手术"] * 4]).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    assert ["learning_rate=4e-3" in message for message in said] == [True] * warns
+
+
+def test_too_many_labels_are_refused(tokenizer):
+    with pytest.raises(ValueError, match="limit is 100"):
+        new_model(tokenizer, [f"类{number}" for number in range(1000)])
+
+
+@pytest.mark.parametrize(
+    "folder", OLD_LIBRARIES or [pytest.param("", marks=pytest.mark.skip("none is named"))]
+)
+def test_a_checkpoint_tags_alike_under_an_old_transformers(python, checkpoint, ner, hard_texts, folder):
+    [(first, saved_again)] = tag_alone(python, [checkpoint], hard_texts, PYTHONPATH=folder)
+    assert first == saved_again == approximately(ner(hard_texts))

@@ -1,3 +1,5 @@
+import os
+
 import pandas
 import pytest
 import torch
@@ -13,6 +15,7 @@ from modeling_softlexicon.backends import Limits, batches_by_length
 from modeling_softlexicon.reading import as_read
 from modeling_softlexicon.tagger import MAX_TEXT_LENGTH
 from tests.support.common import spans
+from tokenization_lexicon.features import Featurizer
 
 SENTENCE, PROCEDURE = "在全麻下行腹腔镜下胆囊切除术", "腹腔镜下胆囊切除术"
 
@@ -189,3 +192,60 @@ def test_batches_hold_each_piece_once_and_keep_their_limits(lengths, characters,
         assert len(batch) <= rows
         assert len(batch) == 1 or len(batch) * max(sizes) <= characters
         assert len(batch) * max(sizes) - sum(sizes) <= padding
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("在全麻下行腹腔鏡下膽囊切除術", ["腹腔鏡下膽囊切除術"]),
+        ("在全麻下行全⼦宫切除术", ["全⼦宫切除术"]),
+        ("在全麻下行&ldquo;胆囊<b>切除</b>术&rdquo;", ["胆囊<b>切除</b>术"]),
+        ("行胆囊切除术\r\n阑尾切除术<br>脾切除术", ["胆囊切除术", "阑尾切除术", "脾切除术"]),
+        (f"{'一般情况可，' * 5}{SENTENCE[:10]}\n{SENTENCE[10:]}。", ["腹腔镜下胆\n囊切除术"]),
+    ],
+)
+def test_exported_text_gives_the_entities_of_clean_text_in_its_own_words(ner, text, expected):
+    found = ner(text)
+    assert words(found) == [text[start:end] for start, end, _ in spans(found)] == expected
+
+
+def test_a_forced_term_may_have_a_new_label_and_any_script(ner):
+    found = ner("患者有吸煙史", force=[("吸烟史", "个人史")])
+    assert found == [{"entity_group": "个人史", "word": "吸煙史", "start": 3, "end": 6, "score": 1}]
+
+
+@pytest.mark.parametrize("term", ["甲乙。丙丁", "甲" + "乙" * 250])
+def test_a_forced_term_survives_a_seam(ner, term):
+    texts = [f"{'可' * before}{term}{'可' * 300}" for before in range(240, 252)]
+    assert list(map(words, ner(texts, force=[(term, "药物")]))) == [[term]] * len(texts)
+
+
+def test_long_lists_of_terms_are_indexed_once(ner, monkeypatch):
+    force = [("全麻", "药物")]
+    expected = ner(SENTENCE, force=force)
+    monkeypatch.setattr(Featurizer, "exact_lexicon", None)
+    assert ner(SENTENCE, force=force) == expected
+
+
+def test_words_that_overlap_without_end_are_refused(ner):
+    echoes = ["啊" * length for length in range(1, 257)]
+    assert ner("啊" * 500, block=echoes[:32]) == []
+    with pytest.raises(ValueError, match="too densely"):
+        ner("啊" * 20_000, block=echoes)
+    with pytest.raises(ValueError, match="too densely"):
+        softlexicon.LexiconTokenizer.from_corpus(["啊"], echoes)("啊" * 20_000)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork")
+def test_a_forked_worker_tags_after_its_parent_has(python, checkpoint):
+    script = f"""
+import multiprocessing, sys, torch, softlexicon
+torch.set_num_threads(2)
+ner = softlexicon.load(sys.argv[1], "cpu")
+def tag(text): return ner(text)
+text = {SENTENCE!r} * 15
+torch.ones(10**6).sum(), tag(text)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    assert pool.map_async(tag, [text] * 2).get(30) == [tag(text)] * 2
+"""
+    python("-c", script, checkpoint, OMP_NUM_THREADS="2")

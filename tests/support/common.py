@@ -27,5 +27,5 @@ def approximately(results):
 def tag_alone(python, models, texts, **environment):
     job = json.dumps({"models": list(map(str, models)), "texts": texts})
     return json.loads(
-        python(ROOT / "tests" / "support" / "alone.py", input=job, PYTHONPATH="", **environment).stdout
+        python(ROOT / "tests" / "support" / "alone.py", input=job, **{"PYTHONPATH": ""} | environment).stdout
     )
