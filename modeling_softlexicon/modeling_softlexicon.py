@@ -49,7 +49,7 @@ class SoftLexiconForTokenClassification(PrivateByDefault, PreTrainedModel):
     base_model_prefix = "softlexicon"
     accepts_loss_kwargs = False
     _auto_class = "AutoModelForTokenClassification"
-    _keep_in_fp32_modules_strict = ["crf", "inner_crfs"]  # noqa: RUF012
+    _keep_in_fp32_modules_strict = ["crf"]  # noqa: RUF012
 
     def __init__(self, config: SoftLexiconConfig) -> None:
         config.check()

@@ -69,36 +69,51 @@ class Tagger(NamedTuple):
 
         lot = [piece.text for piece in pieces]
         self.backend.run(tag, list(batches_by_length(lot, self.backend.limits, self.batch_size)))
-        results = _joined(read, pieces, found, config.entity_labels)
-        for text, reading, own, entities in zip(texts, readings, rules, results, strict=True):
-            if own and own.forced:
-                entities += [
-                    Entity(entity_group=label, word=reading.text[start:end], start=start, end=end, score=1.0)
-                    for start, end, label in own.forced
-                ]
-                entities.sort(key=itemgetter("start"))
+        results = _joined(read, pieces, found, self.labels)
+        for text, reading, entities in zip(texts, readings, results, strict=True):
             if reading.starts is not None:
                 for entity in entities:
                     start, end = reading.to_original(entity["start"], entity["end"])
                     entity["start"], entity["end"], entity["word"] = start, end, text[start:end]
         return results
 
+    @property
+    def labels(self) -> list[str]:
+        """The model's, then those that only forced terms have."""
+        forced = self.constraints.labels if self.constraints else []
+        return list(dict.fromkeys([*self.backend.config.entity_labels, *forced]))
+
     def _decode(self, pieces: list[Piece], layers: int) -> Iterator[list[Found]]:
-        """Yield each layer's entities. Line breaks and forced terms are pinned to O: they part the rest."""
-        backend, lengths = self.backend, np.array([len(piece.text) for piece in pieces])
-        emissions = backend.emissions([piece.text for piece in pieces], lengths)
-        by_layer = emissions.reshape(*emissions.shape[:2], backend.config.entity_layers, -1)
-        for row, piece in enumerate(pieces):
-            for start, end in _pinned(piece, backend.config.renders_text):
-                by_layer[row, start:end, :, 1:] = -np.inf
+        """Yield each layer's entities, by row and then by start."""
+        config, lengths = self.backend.config, np.array([len(piece.text) for piece in pieces])
+        emissions = self.backend.emissions([piece.text for piece in pieces], lengths)
+        by_layer = emissions.reshape(*emissions.shape[:2], config.entity_layers, -1)
+        for row, piece in enumerate(pieces if config.renders_text else ()):
+            if "\n" in piece.text or "\r" in piece.text:
+                for found in LINE_BREAK.finditer(piece.text):
+                    _pin_outside(by_layer[row], *found.span())
+        forced = list(_forced(pieces, self.labels)) if self.constraints else []
+        for row, start, end, _, _ in forced:  # so that the model's own entities keep clear of them
+            _pin_outside(by_layer[row, :, 0], start, end)
         for layer in range(layers):
-            scores = np.ascontiguousarray(by_layer[:, :, layer])
-            found = backend.entities(layer, scores, lengths)
-            while self.constraints and (offences := set(_blocked(pieces, found))):
-                for row, start, end in offences:
-                    scores[row, start:end, 1:] = -np.inf
-                found = backend.entities(layer, scores, lengths)
-            yield found
+            entities = self._unblocked(pieces, layer, np.ascontiguousarray(by_layer[:, :, layer]), lengths)
+            yield sorted(entities + forced) if forced and layer == 0 else entities
+
+    def _unblocked(
+        self, pieces: list[Piece], layer: int, scores: np.ndarray, lengths: np.ndarray
+    ) -> list[Found]:
+        """Decode, and again for as long as an entity lies within a blocked term."""
+        while True:
+            found = self.backend.entities(layer, scores, lengths)
+            if not self.constraints or not (offences := set(_blocked(pieces, found))):
+                return found
+            for row, start, end in offences:
+                _pin_outside(scores[row], start, end)
+
+
+def _pin_outside(scores: np.ndarray, start: int, end: int) -> None:
+    """Leave only O, the first state, to a stretch of one row."""
+    scores[max(start, 0) : end, ..., 1:] = -np.inf
 
 
 def _windows(text: str, rules: Rules | None, length: int) -> list[Window]:
@@ -108,14 +123,16 @@ def _windows(text: str, rules: Rules | None, length: int) -> list[Window]:
     return cut(len(text), length, ends)
 
 
-def _pinned(piece: Piece, ends_at_breaks: bool) -> Iterator[tuple[int, int]]:
-    if ends_at_breaks and ("\n" in piece.text or "\r" in piece.text):
-        yield from (found.span() for found in LINE_BREAK.finditer(piece.text))
-    if piece.rules:
-        forced, (offset, limit, _, _) = piece.rules.forced, piece.window
-        first = bisect_left(forced, offset + 1, key=itemgetter(1))
-        for start, end, _ in forced[first : bisect_left(forced, limit, key=itemgetter(0))]:
-            yield max(start - offset, 0), end - offset
+def _forced(pieces: list[Piece], labels: list[str]) -> Iterator[Found]:
+    """Give the forced terms that touch each piece. They may reach past its edges."""
+    for row, (_, (offset, limit, _, _), _, rules) in enumerate(pieces):
+        terms = rules.forced if rules else []
+        first, after = (
+            bisect_left(terms, offset + 1, key=itemgetter(1)),
+            bisect_left(terms, limit, key=itemgetter(0)),
+        )
+        for start, end, label in terms[first:after]:
+            yield row, start - offset, end - offset, labels.index(label), 1.0
 
 
 def _blocked(pieces: list[Piece], found: list[Found]) -> Iterator[tuple[int, int, int]]:
@@ -123,7 +140,7 @@ def _blocked(pieces: list[Piece], found: list[Found]) -> Iterator[tuple[int, int
     for row, start, end, _, _ in found:
         _, (offset, *_), _, rules = pieces[row]
         if rules and (term := rules.blocked.holder(offset + start, offset + end)):
-            yield row, max(term[0] - offset, 0), term[1] - offset
+            yield row, term[0] - offset, term[1] - offset
 
 
 def _joined(
@@ -132,17 +149,18 @@ def _joined(
     """Take each outermost entity from the window that answers for its start, with those inside it."""
     results: list[list[Entity]] = [[] for _ in texts]
     reached = [0] * len(texts)  # the window before may have run past its core
-    for (number, (offset, _, first, after), text, _), outer, *inner in zip(pieces, *found, strict=True):
+    for (number, (offset, _, first, after), _, _), outer, *inner in zip(pieces, *found, strict=True):
         first, after = max(first, reached[number]) - offset, after - offset
         kept = [entity for entity in outer if first <= entity[1] < after]
         if kept:
             reached[number] = offset + kept[-1][2]
         if any(inner):
             kept = _nested(kept, inner)
+        text = texts[number]
         results[number] += [
             {
                 "entity_group": labels[label],
-                "word": text[start:end],
+                "word": text[offset + start : offset + end],
                 "start": offset + start,
                 "end": offset + end,
                 "score": score,

@@ -40,8 +40,8 @@ def open_tagger(
 ) -> OpenTagger:
     runner, featurizer = _open(model, device, backend)
     constraints = Constraints(*map(featurizer.exact_lexicon, (force, block))) if force or block else None
-    labels = list(dict.fromkeys([*runner.config.entity_labels, *(constraints.labels if constraints else ())]))
-    return OpenTagger(Tagger(runner, constraints, outermost=outermost), labels, featurizer.vocabulary.lexicon)
+    tagger = Tagger(runner, constraints, outermost=outermost)
+    return OpenTagger(tagger, tagger.labels, featurizer.vocabulary.lexicon)
 
 
 def _open(model: PathLike, device: str | None, backend: str) -> tuple[Backend, Featurizer]:
