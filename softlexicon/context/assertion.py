@@ -7,6 +7,7 @@ from softlexicon.context.sections import Section
 
 REACH = 120  # characters between a cue and a mention that follows it
 REFUSAL_REACH = 80  # and between a proposal and its refusal
+DONE_REACH = 6  # and between a plan and 手术顺利
 LONGEST_TAIL = 12  # a cue at the end of a mention starts no further back
 
 PRESENT = Verdict("present")
@@ -15,7 +16,7 @@ BEFORE["risk before"] = "risk"
 AFTER = {f"{value} after": value for value in ("absent", "possible", "conditional")}
 CUES_BEFORE, CUES_AFTER = frozenset(BEFORE), frozenset(AFTER)
 ENDS = frozenset({"sentence end", "clause end", "end"})
-ROLES = CUES_BEFORE | ENDS | {"denial end", "verb", "bracket open", "bracket close"}
+ROLES = CUES_BEFORE | ENDS | {"denial end", "verb", "bracket open", "bracket close", "done"}
 
 _CLAUSE_END = r"[ ”\")]*(?:[,.。;!?\r\n]|$)"
 _CLOSES_CLAUSE = re.compile(rf"(?:性?[较极]?[大小高])?(?:\(|{_CLAUSE_END})")
@@ -42,8 +43,7 @@ class Assertions:
         if after and (not before or before.value == "possible" or after.value == "conditional"):
             return after
         if before and before.value == "planned":
-            refusal = self._refusal(mention)
-            return Verdict("declined", (*before.marks, refusal)) if refusal else before
+            return self._outcome(before, mention)
         if before:
             return before
         if "possible" in section.says and mention.kind == "disease":
@@ -75,9 +75,10 @@ class Assertions:
                     break
                 if value and (may_deny or value != "absent") and (not verdict or value == "conditional"):
                     verdict = Verdict(value, (mark,))
+                may_deny = may_deny and "planned before" not in roles
             elif "denial end" in roles:
                 may_deny = may_deny and self.text.endswith("否认", 0, mark.start)
-            else:
+            elif "verb" in roles:
                 verb = verb or mark
         return verdict
 
@@ -128,6 +129,14 @@ class Assertions:
         if mention.kind == "body" or (value == "possible" and mention.kind in ("procedure", "drug")):
             return None
         return Verdict(value, (cue,))
+
+    def _outcome(self, plan: Verdict, mention: Mention) -> Verdict:
+        if refusal := self._refusal(mention):
+            return Verdict("declined", (*plan.marks, refusal))
+        for mark in self.before.between(mention.end, mention.end + DONE_REACH):
+            if "done" in mark.roles and mention.kind != "drug":
+                return Verdict("present", (mark,))
+        return plan
 
     def _refusal(self, proposed: Mention) -> Mark | None:
         """Find a refusal that names nothing else, before anything else is proposed."""

@@ -17,37 +17,34 @@ _MONTH = rf"(?:1[0-2]|0?[1-9]|十[一二]?|{_NUMERAL})"
 _DAY = rf"(?:3[01]|[12]\d|0?[1-9]|{_NUMERAL}{{1,3}})"
 _COUNT = rf"(?:\d{{1,3}}(?:\.\d)?|{_NUMERAL}{{1,3}}|[半数几多])"
 _UNIT = "(?:年|月|周|星期|天|日|小时)"
-_NO_QUANTITY = r"(?![\d%]|\.\d| ?(?:[mck]?[gml]|[uμ]|iu|[*×x^/])(?![a-z]{2}))"
+_YEAR = (
+    r"(?:19|20)\d\d|[一二][九〇零○][〇零○一二三四五六七八九]{2}"
+    rf"|\d\d(?=年{_MONTH}月(?![余前]))|0\d(?=年)"  # 15年3月 and 09年, but not the 15年 of an illness
+)
+_DASH = "[-./—–]{1,2}"
+_NO_QUANTITY = r"(?![\d%]|\.\d|[ ]?(?:[mcknp]?[gml]|[uμ]|iu|[*×x^/])(?![a-z]{2}))"
 _YEARS_BACK = {"今年": 0, "去年": 1, "前年": 2}
-_DAYS_BACK = {
-    "今日": 0,
-    "今天": 0,
-    "今晨": 0,
-    "今晚": 0,
-    "昨日": 1,
-    "昨天": 1,
-    "昨晚": 1,
-    "昨夜": 1,
-    "前天": 2,
-}
+_DAYS_BACK = {"今": 0, "昨": 1, "前": 2}
 _DAYS_IN = {"小时": 1 / 24, "天": 1, "日": 1, "周": 7, "星期": 7}
-_FORMS = [
-    rf"(?P<year>(?:19|20)\d\d|[一二][九〇零○][〇零○一二三四五六七八九]{{2}}|\d\d(?=年{_MONTH}月(?![余前]))|0\d(?=年))"
-    rf"(?: ?(?:年|[-./]+(?=\d)) ?(?:(?P<month>{_MONTH})"
-    rf"(?: ?(?:月|[-./]+) ?(?P<day>{_DAY})(?:[日号]|(?=\d?\d:)|(?![\d个次周天]))|月份?|{_NO_QUANTITY}(?<=\d)))?)"
-    r"(?<![-./])",
-    r"(?P<packed>(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)(?![\da-z])",
-    rf"(?P<count>{_COUNT})(?P<vague>[余多+]*)个?多?(?P<half>半?)"
-    rf"(?P<unit>{_UNIT})[半余多+]?(?:左右)?[以之]?前",
-    rf"入院前约?(?P<count_>{_COUNT})(?P<vague_>[余多+]*)个?(?P<unit_>{_UNIT})",
-    rf"(?P<named>[今去前同当次]年)(?:(?P<named_month>{_MONTH})月(?:(?P<named_day>{_DAY})[日号])?)?",
-    rf"(?P<lone_month>{_MONTH})"
-    rf"(?:月(?=份|{_DAY}[日号]|\d\d?[行在于,、])|(?<=于\d)[-.](?=\d)|(?<=于\d\d)[-.](?=\d))"
-    rf"(?:份|(?P<lone_day>{_DAY})(?:[日号]|(?=[行在于,、])))",
-    f"(?P<word>{'|'.join(_DAYS_BACK)})",
-]
 _DATE = re.compile(
-    rf"(?=[\d一二两三四五六七八九十半数几多入今去前同当次昨])(?<!\d)(?:{'|'.join(_FORMS)})", re.ASCII
+    rf"""(?=[\d一二两三四五六七八九十半数几多入今去前同当次昨])(?<!\d)(?:
+        (?P<year>{_YEAR})[ ]?(?:年|{_DASH}(?=\d))                      # 2019年4月16日, 2019-04, 2019年
+        (?:[ ]?(?P<month>{_MONTH})(?:
+            [ ]?(?:月|{_DASH})[ ]?(?P<day>{_DAY})(?:[日号]|(?=\d?\d:)|(?![\d个次周天]))(?:;\d\d?:\d\d)?
+            |月份?|{_NO_QUANTITY}(?<=\d)
+        ))?(?<![-./—–])
+        |(?P<packed>(?:19|20)\d\d                                     # 20190416, 于201904行, 于2019行
+            (?:[01]\d[0-3]\d(?![\da-z])|(?<=于....)(?:[01]\d)?(?=[行曾在因于]))
+        )
+        |(?P<count>{_COUNT})(?P<vague>[余多+]*)个?多?(?P<half>半?)       # 3年前, 1年半前, 10余天前
+            (?P<unit>{_UNIT})[半余多+]?(?:左右)?[以之]?前
+        |入院前约?(?P<count_>{_COUNT})(?P<vague_>[余多+]*)个?(?P<unit_>{_UNIT})
+        |(?P<named>[今去前同当次]年)(?:(?P<named_month>{_MONTH})月(?:(?P<named_day>{_DAY})[日号])?)?
+        |(?P<lone_month>{_MONTH})(?:月|(?:(?<=于.)|(?<=于..))[-.])      # 4月16日, 4月份, 于4.16行
+            (?:份|(?P<lone_day>{_DAY})(?:[日号]|(?=[行在于,、予给入查复出开因]|[全局腰]麻)))
+        |(?P<word>[今昨][日天晨晚夜]|(?<![术院目之以])前天)
+    )""",
+    re.ASCII | re.VERBOSE,
 )
 HALF_A_YEAR = 6  # months
 
@@ -100,7 +97,7 @@ def _read(found: re.Match[str], today: date | None, last: Day) -> tuple[Day, str
     if packed := found["packed"]:
         return _checked(int(packed[:4]), packed[4:6], packed[6:]), ""
     if word := found["word"]:
-        back = _DAYS_BACK[word]
+        back = _DAYS_BACK[word[0]]
         return _days_before(today, back) if today else (), "short" if back else "today"
     if named := found["named"]:
         if named in _YEARS_BACK:

@@ -35,7 +35,7 @@ _CYCLE_DAYS = (
 )
 _MIXED_WITH = re.compile(r" ?(?:\+|加入?|及|与|联合) ?")
 _OPENS_NEXT = re.compile("[^、,+。;]")
-_CLAUSE_END = re.compile(r"[,。;\r\n]|[予后]|改")
+_CLAUSE_END = re.compile(r"[。;\r\n予后改]|,(?![每日\d一二qbt])")
 
 
 def _any_of(words: Iterable[str]) -> str:

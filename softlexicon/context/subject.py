@@ -7,6 +7,8 @@ from softlexicon.context.sections import Section
 
 REACH = 100  # characters between a relative and a mention
 
+COMPANY = ("与", "被", "由", "同", "陪", "向")  # 与丈夫打闹时 goes on with the patient
+
 PATIENT = Verdict("patient")
 ROLES = frozenset({"other before", "other after", "patient", "reporter", "sentence end"})
 
@@ -50,6 +52,11 @@ class Subjects:
         return section.verdict("other") if in_family_history else PATIENT
 
     def _is_about(self, relative: Mark, mention: Mention, reporter: Mark | None) -> bool:
+        if (
+            self.text.endswith(COMPANY, 0, relative.start)
+            and "均" not in self.text[relative.end : mention.start]
+        ):
+            return False
         if reporter and not self.note.mentions_between(relative.end, reporter.start):
             return False
         if self.text.startswith("家族", relative.start):  # 否认家族史，… goes on with the patient

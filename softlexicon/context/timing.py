@@ -12,14 +12,16 @@ DIAGNOSIS_REACH = 100  # and between the start of an admitting diagnosis and the
 OPENING = 12  # a note that says 入院后 so early is about the stay
 
 DATE = frozenset({"date"})
+VISIT = frozenset({"visit"})
 CUES = frozenset({"past before", "current before", "sentence end"})
 DATE_ENDS = CUES | {"date end"}
 CLAUSE_ENDS = frozenset({"clause end", "sentence end"})
 STORY_ENDS = frozenset({"admitted", "story end"})
-LANDMARKS = STORY_ENDS | {"stay start", "stay"}
+LANDMARKS = STORY_ENDS | {"stay start", "stay", "visit"}
 
 _HISTORY_GAP = re.compile(r"[^:,]{0,8}|[、及和或与”\"][^:,]{1,50}")
 _AFTERWARDS = re.compile(r"[”\"]?(?:治疗|术)?后")
+_LONG_AFTERWARDS = re.compile(r"后(?:改变|状态|复发|\d{1,2}余?个?[年月](?!\d))")
 _DURATION = re.compile(
     r"[病症”\" ]*[约近有已]?(?:\d{1,2}|[一二两三四五六七八九十半数多]{1,3})[余多+]?(?:年|个?月)(?![\d前])"
 )
@@ -37,6 +39,8 @@ class Timeline:
         self.cues = Track(self.date_ends.marks, CUES)
         self.after = Track(note.marks, CLAUSE_ENDS | {"past after", "admitted for"})
         landmarks = Track(note.marks, LANDMARKS).marks
+        self.visits = Track(landmarks, VISIT)
+        landmarks = [mark for mark in landmarks if mark.roles != VISIT]
         self.story_end, self.stay_start, self.stay_cue = self._divide(landmarks)
         self.diagnosis = self._admitting_diagnosis(landmarks) if self.story_end else None
 
@@ -62,6 +66,8 @@ class Timeline:
         story_end = story_ends[-1] if story_ends else None
         later = (mark for mark in landmarks if not story_end or mark.start > story_end.start)
         cue = next(later, None)
+        if cue and story_end and "stay start" not in cue.roles:  # the stay is seen only by its events
+            return story_end, story_end.end, cue
         return story_end, cue.start if cue else len(self.text), cue
 
     def _admitting_diagnosis(self, landmarks: list[Mark]) -> tuple[int, Mark] | None:
@@ -96,6 +102,9 @@ class Timeline:
             return None
         if section.heading and section.heading[0].start > mark.start:
             return None
+        is_state = mention.kind == "procedure" and _AFTERWARDS.match(self.text, mention.end)
+        if is_state and mark.end < mention.start and "行" not in self.text[mark.end : mention.start]:
+            return None  # in 2019年CT示胃切除术后, the date is the scan's
         end = self.date_ends.last_before(mention.start)
         if end and end.start >= mark.end:
             # 2019年曾在外院行… and 2019-04-16术后病理 are still of that date.
@@ -111,7 +120,8 @@ class Timeline:
         if is_finding and self.diagnosis and self.diagnosis[0] <= start < self.diagnosis[1].start:
             return Verdict("current", (self.diagnosis[1],))
         in_stay = "current" in section.says or start >= self.stay_start
-        if dated and (by_date := self._by_date(dated, mention, in_stay)):
+        is_to_come = assertion in ("planned", "conditional")
+        if dated and not (is_to_come and dated.back) and (by_date := self._by_date(dated, mention, in_stay)):
             return Verdict(by_date, (Mark(dated.start, dated.end, DATE),))
         if "past" in section.says:
             return section.verdict("past")
@@ -119,12 +129,12 @@ class Timeline:
         if cue and ("sentence end" in cue.roles or start - cue.end > REACH):
             cue = None
         if cue and "past before" in cue.roles:
-            return Verdict("past", (cue,))
+            is_only_seen_there = mention.kind == "symptom" and self.text.endswith("院", 0, cue.end)
+            return None if is_to_come or is_only_seen_there else Verdict("past", (cue,))
         if earlier := self._earlier(mention, section, in_stay):
             return Verdict("past", (Mark(*earlier.span(), DATE),))
         if "current" in section.says:
             return section.verdict("current")
-        is_to_come = assertion in ("planned", "conditional")
         if not is_to_come and (in_story := self._in_story(mention, section)):
             is_dated_disease = mention.kind == "disease" and dated and not dated.back
             is_event = mention.kind == "procedure" or not (is_finding or cue or mention.kind == "body")
@@ -132,7 +142,12 @@ class Timeline:
                 return in_story
         if cue and not (dated and dated.start > cue.start):
             return Verdict("current", (cue,))
-        return Verdict("current", (self.stay_cue,)) if in_stay and self.stay_cue else None
+        if in_stay:
+            return Verdict("current", (self.stay_cue,)) if self.stay_cue else None
+        visit = self.visits.last_before(start)
+        if visit and start - visit.end <= REACH and mention.kind == "procedure" and not is_to_come:
+            return Verdict("past", (visit,))
+        return None
 
     def _by_date(self, dated: Dated, mention: Mention, in_stay: bool) -> str | None:
         if in_stay and dated.back == "short":  # a ward's 昨日 counts from the day of writing
@@ -151,6 +166,8 @@ class Timeline:
             return None
         if mention.kind == "procedure" and (not in_stay or section.name in ("主诉", "入院诊断", "术前诊断")):
             return _AFTERWARDS.match(self.text, mention.end) or _DURATION.match(self.text, mention.end)
+        if mention.kind == "procedure" and (healed := _LONG_AFTERWARDS.match(self.text, mention.end)):
+            return healed
         return None if "current" in section.says else _DURATION.match(self.text, mention.end)
 
     def _in_story(self, mention: Mention, section: Section) -> Verdict | None:
