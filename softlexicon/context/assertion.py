@@ -8,6 +8,7 @@ from softlexicon.context.sections import Section
 REACH = 120  # characters between a cue and a mention that follows it
 REFUSAL_REACH = 80  # and between a proposal and its refusal
 DONE_REACH = 6  # and between a plan and 手术顺利
+PURPOSE_REACH = 36  # and between 今入院 and what it is for
 LONGEST_TAIL = 12  # a cue at the end of a mention starts no further back
 
 PRESENT = Verdict("present")
@@ -29,6 +30,9 @@ _GAP_BEFORE = {
     "conditional": re.compile(r"(?:治疗|相关|绝对|的)*"),
 }
 _DONE = re.compile(r"[”\"]?(?:治疗|术)?后")
+_COMES_FOR = re.compile(  # 今按期返院行化疗
+    r"((?:(?<![至迄])今|(?<![发出表])现|[此本]次)[^,。;]{0,10}(?:[来入返回至到住]我?[院科]|就诊))[^,。;后诊因已以]{0,16}$"
+)
 _GIVING = re.compile("[行予用]")
 
 
@@ -46,6 +50,8 @@ class Assertions:
             return self._outcome(before, mention)
         if before:
             return before
+        if mention.kind in ("procedure", "drug") and (purpose := self._purpose_of_visit(mention)):
+            return self._outcome(purpose, mention)
         if "possible" in section.says and mention.kind == "disease":
             return section.verdict("possible")
         if "planned" in section.says and mention.kind in ("procedure", "test", "exam"):
@@ -126,9 +132,17 @@ class Assertions:
             return None
         if mention.kind in ("test", "exam") and not self.text.startswith("未", cue.start):
             return None  # a negative test was still done
+        if value == "absent" and cue.start < mention.end and mention.kind == "disease":
+            return None  # the sign is a marker's, as in 乳腺癌ER(-)
         if mention.kind == "body" or (value == "possible" and mention.kind in ("procedure", "drug")):
             return None
         return Verdict(value, (cue,))
+
+    def _purpose_of_visit(self, mention: Mention) -> Verdict | None:
+        found = _COMES_FOR.search(self.text, max(0, mention.start - PURPOSE_REACH), mention.start)
+        if not found or _DONE.match(self.text, mention.end):
+            return None
+        return Verdict("planned", (Mark(*found.span(1), frozenset()),))
 
     def _outcome(self, plan: Verdict, mention: Mention) -> Verdict:
         if refusal := self._refusal(mention):

@@ -103,11 +103,8 @@ class Context:
         self, record: Record, setting: Setting, reading: Reading, mentions: list[Mention], note: Note
     ) -> None:
         text, outline = record["text"], self.sections.outline(note, setting.column)
-        assertions, subjects, timeline = (
-            Assertions(note),
-            Subjects(note),
-            Timeline(note, setting.admitted_on),
-        )
+        assertions, subjects = Assertions(note), Subjects(note)
+        timeline = Timeline(note, outline, setting.admitted_on)
         for entity, mention in zip(record["entities"], mentions, strict=True):
             outer = note.around(mention)  # a part of a denied symptom is denied with it
             section = outline.at(outer.start)

@@ -27,7 +27,7 @@ _YEARS_BACK = {"今年": 0, "去年": 1, "前年": 2}
 _DAYS_BACK = {"今": 0, "昨": 1, "前": 2}
 _DAYS_IN = {"小时": 1 / 24, "天": 1, "日": 1, "周": 7, "星期": 7}
 _DATE = re.compile(
-    rf"""(?=[\d一二两三四五六七八九十半数几多入今去前同当次昨])(?<!\d)(?:
+    rf"""(?=[\d一二两三四五六七八九十半数几多入今去前同当次昨翌])(?<!\d)(?:
         (?P<year>{_YEAR})[ ]?(?:年|{_DASH}(?=\d))                      # 2019年4月16日, 2019-04, 2019年
         (?:[ ]?(?P<month>{_MONTH})(?:
             [ ]?(?:月|{_DASH})[ ]?(?P<day>{_DAY})(?:[日号]|(?=\d?\d:)|(?![\d个次周天]))(?:;\d\d?:\d\d)?
@@ -42,6 +42,7 @@ _DATE = re.compile(
         |(?P<named>[今去前同当次]年)(?:(?P<named_month>{_MONTH})月(?:(?P<named_day>{_DAY})[日号])?)?
         |(?P<lone_month>{_MONTH})(?:月|(?:(?<=于.)|(?<=于..))[-.])      # 4月16日, 4月份, 于4.16行
             (?:份|(?P<lone_day>{_DAY})(?:[日号]|(?=[行在于,、予给入查复出开因]|[全局腰]麻)))
+        |(?P<same_or_next>(?<![\d一二两三四每])(?:[当同][日天晚]|[次翌][日晨]))
         |(?P<word>[今昨][日天晨晚夜]|(?<![术院目之以])前天)
     )""",
     re.ASCII | re.VERBOSE,
@@ -66,7 +67,7 @@ def find_dates(text: str, today: date | None) -> Iterator[Dated]:
             day, back = _read(found, today, last)
         except (ValueError, OverflowError):  # no such day or number
             day, back = (), ""
-        if day and not back:
+        if day or back:  # after 3天前 of an unknown day, 次日 and 5月3日 are unknown too
             last = day
         yield Dated(found.start(), found.end(), day, back)
 
@@ -99,6 +100,8 @@ def _read(found: re.Match[str], today: date | None, last: Day) -> tuple[Day, str
     if word := found["word"]:
         back = _DAYS_BACK[word[0]]
         return _days_before(today, back) if today else (), "short" if back else "today"
+    if word := found["same_or_next"]:
+        return _days_before(date(*last), -(word[0] in "次翌")) if len(last) == 3 else (), ""
     if named := found["named"]:
         if named in _YEARS_BACK:
             named_year = today and today.year - _YEARS_BACK[named]

@@ -13,7 +13,7 @@ MAX_MIXED = 4  # drugs that share the route and frequency written after the last
 
 _NUMBER = r"\d{1,7}(?:,\d{3}(?!\d))?(?:\.\d{1,6})?"
 _RANGE = rf"{_NUMBER}(?: ?(?:-{{1,2}}|[~—–至]) ?{_NUMBER})?"
-_POWER = r"(?:[×x*] ?10 ?[\^~*e]? ?(?:\d{1,2}|[⁰¹²³⁴-⁹]{1,2})|10[\^~] ?\d{1,2}|\^\d{1,2})"
+_POWER = r"(?:[×x*] ?10 ?[\^~*e]? ?(?:\d{1,2}|[⁰¹²³⁴-⁹]{1,2})|10[\^~] ?\d{1,2})"
 _PER = r"(?:[dmuμµn]?l|24 ?(?:h|小时)|min|mm3|hpf?|lpf?|h|d|g|毫升|升)"
 _AMOUNT = (
     r"(?:[mμµunpk]?(?:mol|iu|eq|osm|g|u)|mmhg|kpa|[fm]?l|mm|copies|cps|拷贝|个|毫摩尔|微摩尔|毫克|克|单位)"
@@ -33,7 +33,7 @@ _COUNTED_FREQUENCY = (
 _CYCLE_DAYS = (
     r"d[\dl]{1,2}(?:[-~,、]d?\d{1,2}(?![\d.]|[mμu]?g))*|第[\d一二三四五、-]{1,5}天|[*×x]\d{1,2}[天d]?|/?次"
 )
-_MIXED_WITH = re.compile(r" ?(?:\+|加入?|及|与|联合) ?")
+_MIXED_WITH = re.compile(r" ?(?:\+|加入?|及|与|联合) ?(?P<name>[a-z一-鿿]{1,12}|(?=\d))")
 _OPENS_NEXT = re.compile("[^、,+。;]")
 _CLAUSE_END = re.compile(r"[。;\r\n予后改]|,(?![每日\d一二qbt])")
 
@@ -48,7 +48,8 @@ class Measures:
         self.result = re.compile(
             rf"{link}{{0,8}}?(?:\((?P<remark>[^(),]{{0,12}}(?:\+|[阴阳]性))\)"
             rf"|\(? ?(?P<sign>{_SIGNS}|{_any_of(lists['result'])})"
-            rf"|(?:\(|(?P<comma>,))?(?P<value>(?:[<>]=?|[≤≥]|[大小高低]于)? ?-?{_RANGE}) ?"
+            rf"|(?:\(|(?P<comma>,))?(?P<value>(?:[<>]=?|[≤≥]|[大小高低]于)? ?-?{_RANGE})"
+            r"(?!\^|0\^) ?"
             rf"(?:(?P<unit>{_UNIT})|(?(comma)(?!)|(?!{_COUNTS_SOMETHING_ELSE}))))",
             re.ASCII,
         )
@@ -87,10 +88,12 @@ class Measures:
         spans, end = self._parts_after(note, mention)
         for _ in range(MAX_MIXED):
             joiner = _MIXED_WITH.match(note.text, end)
-            mixed = joiner and note.mentions_between(joiner.end(), joiner.end() + 1)
-            if not mixed or "route" in spans:
+            if not joiner or "route" in spans:
                 break
-            shared, end = self._parts_after(note, mixed[0])
+            marked = note.mentions_between(joiner.start("name"), joiner.start("name") + 1)
+            shared, end = self._parts_after(
+                note, marked[0] if marked else Mention(*joiner.span("name"), "drug")
+            )
             if "route" in shared:
                 spans = {key: shared[key] for key in ("route", "frequency") if key in shared} | spans
         if "route" not in spans and (route := self._route_before(note, mention)):
@@ -106,7 +109,7 @@ class Measures:
             if name == "comma":
                 past_comma = True
             elif name in ("unit", "bare"):
-                if past_comma and name == "bare":
+                if name == "bare" and (past_comma or note.text[part.start() - 1] == "("):  # as likely a date
                     break
                 if "dose" not in spans:
                     spans["dose"] = part.span("bare" if name == "bare" else "dose")

@@ -54,12 +54,24 @@ class Sections:
     def outline(self, note: Note, column: str) -> Outline:
         text, outer = note.text, self.of_column(column)
         found = {unlisted.start(): outer for unlisted in _UNLISTED_HEADING.finditer(text)}
-        for mark in Track(note.marks, self.roles).marks:
-            if _is_heading(text, mark):
+        may_be_quoted: list[int] = []
+        for mark in Track(note.marks, self.roles | {"admitted"}).marks:
+            if "admitted" in mark.roles:  # what came before it was an earlier stay's
+                while may_be_quoted:
+                    del found[may_be_quoted.pop()]
+            elif _is_heading(text, mark):
                 name, _, says = self.by_heading[text[mark.start : mark.end]]
                 found[mark.start] = Section(name, (mark,), says)
+                if "advice" in says:
+                    may_be_quoted.clear()
+                elif "current" in says and "opening" not in says and _is_within_line(text, mark):
+                    may_be_quoted.append(mark.start)
         starts = sorted(found)
         return Outline(starts, [outer, *(found[start] for start in starts)])
+
+
+def _is_within_line(text: str, mark: Mark) -> bool:
+    return text.endswith(("。", ",", ";"), 0, mark.start)
 
 
 def _is_heading(text: str, mark: Mark) -> bool:

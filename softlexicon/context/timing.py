@@ -5,7 +5,7 @@ from datetime import date
 
 from softlexicon.context.dates import Dated, find_dates, spell
 from softlexicon.context.notes import FINDINGS, Mark, Mention, Note, Track, Verdict
-from softlexicon.context.sections import Section
+from softlexicon.context.sections import Outline, Section
 
 REACH = 200  # characters between a date or a cue and a mention
 DIAGNOSIS_REACH = 100  # and between the start of an admitting diagnosis and the admission
@@ -30,7 +30,7 @@ _DURATION = re.compile(
 class Timeline:
     """A note tells the story of an illness up to the admission, or the stay after it, or both."""
 
-    def __init__(self, note: Note, admitted_on: date | None) -> None:
+    def __init__(self, note: Note, outline: Outline, admitted_on: date | None) -> None:
         self.text, self.admitted_on = note.text, admitted_on
         self.dates = {dated.start: dated for dated in find_dates(note.text, admitted_on)}
         date_marks = [Mark(dated.start, dated.end, DATE) for dated in self.dates.values()]
@@ -40,7 +40,9 @@ class Timeline:
         self.after = Track(note.marks, CLAUSE_ENDS | {"past after", "admitted for"})
         landmarks = Track(note.marks, LANDMARKS).marks
         self.visits = Track(landmarks, VISIT)
-        landmarks = [mark for mark in landmarks if mark.roles != VISIT]
+        landmarks = [
+            mark for mark in landmarks if mark.roles != VISIT and "advice" not in outline.at(mark.start).says
+        ]
         self.story_end, self.stay_start, self.stay_cue = self._divide(landmarks)
         self.diagnosis = self._admitting_diagnosis(landmarks) if self.story_end else None
 
@@ -164,7 +166,7 @@ class Timeline:
         """Find the words in 高血压10年 or 胃癌根治术后 that put a mention before the admission."""
         if mention.kind == "symptom":
             return None
-        if mention.kind == "procedure" and (not in_stay or section.name in ("主诉", "入院诊断", "术前诊断")):
+        if mention.kind == "procedure" and (not in_stay or "opening" in section.says):
             return _AFTERWARDS.match(self.text, mention.end) or _DURATION.match(self.text, mention.end)
         if mention.kind == "procedure" and (healed := _LONG_AFTERWARDS.match(self.text, mention.end)):
             return healed
