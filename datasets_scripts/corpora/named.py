@@ -13,7 +13,6 @@ from datasets_scripts.files.lines import PathLike
 from datasets_scripts.starter import starter_corpus
 
 HOST = "https://raw.githubusercontent.com"
-MAX_DOWNLOAD_BYTES = 50_000_000
 TIMEOUT_SECONDS = 30
 
 logger = logging.getLogger(__name__)
@@ -189,20 +188,15 @@ def _locate(publication: Publication, file: File, data_dir: Path) -> Path:
 
 
 def _download(publication: Publication, file: File, path: Path) -> Path:
-    from http.client import HTTPException
-    from urllib.request import urlopen
+    import pooch
 
     url = f"{HOST}/{publication.address}/{file.name}"
     mend = f"Get it another way and put it in {path.parent}, or name its folder with --data-dir."
     logger.warning("Downloading %s of %s.", file.name, publication.credit)
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
     try:
-        with urlopen(url, timeout=TIMEOUT_SECONDS) as response:
-            content = response.read(MAX_DOWNLOAD_BYTES)
-    except (OSError, HTTPException) as error:
+        return Path(pooch.retrieve(url, file.sha256, path.name, path.parent, downloader=downloader))
+    except OSError as error:
         raise InputError(f"{url} cannot be downloaded ({error}). {mend}") from error
-    if _checksum(content) != file.sha256:
-        raise InputError(f"{url} arrived with the wrong checksum, perhaps from a proxy. {mend}")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.unfinished")
-    unfinished.write_bytes(content)
-    return unfinished.replace(path)
+    except ValueError as error:
+        raise InputError(f"{url} arrived with the wrong checksum, perhaps from a proxy. {mend}") from error

@@ -14,6 +14,7 @@ logger = logging.getLogger(__name__)
 
 def tell(summary: str, samples: Iterable[str] = ()) -> None:
     """Samples may be a patient's words, so they go to a terminal and never to a redirected log."""
-    logger.info("%s", visible(summary))
+    message = visible(summary)
     if sys.stderr and sys.stderr.isatty() and (shown := ", ".join(map(brief, islice(samples, SAMPLES)))):
-        logger.info("  For example: %s", shown)
+        message += f"\n  For example: {shown}"
+    logger.info("%s", message)

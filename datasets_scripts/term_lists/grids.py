@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
@@ -118,22 +118,25 @@ class ListFile:
         repeats = sum(row[n] == header[n] for row in others for n in known if n < len(row))
         return None if repeats > 1 and len(known) == 1 < len(header) else index  # `name` may be a word's type
 
-    def cells(self, grid: Grid, columns: dict[str, int]) -> Iterator[tuple[str, dict[str, str]]]:
-        """Yield each row's cells by role, unless a reviewer rejected it."""
+    def cells(self, grid: Grid, columns: dict[str, int]) -> list[tuple[str, dict[str, str]]]:
+        """Give each row's cells by role, unless it was rejected, or left blank where others were accepted."""
         shown = {
             role: brief(grid.header[n]) if grid.header else f"column {n + 1}" for role, n in columns.items()
         }
         self.understood[", ".join(f"{role} from {column}" for role, column in shown.items())] = None
         blank = dict.fromkeys(self.roles.names, "")
+        rows = []
         for place, cells in grid.rows:
             if grid.header and ending_of(self.source.path) not in BINARY_ENDINGS:
                 require_width(cells, len(grid.header), place)
             row = blank | {role: cells[n] for role, n in columns.items() if n < len(cells)}
             require_computed(row.values(), place)
-            if is_rejected(row.get("verdict", ""), place):
-                self.notes["rejected rows skipped"] += 1
-            else:
-                yield place, row
+            if not is_rejected(row.get("verdict", ""), place):
+                rows.append((place, row))
+        accepted = [(place, row) for place, row in rows if row.get("verdict", "").strip()]
+        self.notes["rejected rows skipped"] += len(grid.rows) - len(rows)
+        self.notes["rows with no verdict skipped"] += len(rows) - len(accepted or rows)
+        return accepted or rows
 
     def report(self, count: int, noun: str, samples: Iterable[str]) -> None:
         name = name_of(self.source.path)

@@ -1,6 +1,7 @@
 """Coded examples and aliases, from files or rows."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -64,7 +65,7 @@ class Alias(NamedTuple):
 
 
 def read_examples(source: Pairs) -> list[Example]:
-    """Read names with their codes or standard names. `##` joins several; uncoded rows are left out."""
+    """Read names with their codes or standard names. `##` or `|` joins several; uncoded rows are left out."""
     if not isinstance(source, str | os.PathLike):
         return [_example(*row) for row in _given(source, "the examples", "a name and its code")]
     file = ListFile(split_columns(source), _EXAMPLES)
@@ -97,7 +98,7 @@ def read_aliases(source: Pairs) -> list[Alias]:
 
 
 def _example(place: str, name: str, answer: str) -> Example:
-    answers = (each.strip() if CHINESE.search(each) else unwrapped(each) for each in answer.split(SEVERAL))
+    answers = (each.strip() if CHINESE.search(each) else unwrapped(each) for each in re.split(f"{SEVERAL}|[|]", answer))
     return Example(place, name, list(filter(None, answers)))
 
 

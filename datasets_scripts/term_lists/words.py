@@ -47,7 +47,7 @@ _NAMES = {
     "code": ANY_CODE,
     "extra": EXTRA_CODE,
     "count": ("frequency|count|freq", "词频|频次|频数|频率|次数"),
-    "type": ("types?", "label", "(entity|实体)?(type|category|类别|类型|标签)"),
+    "type": ("label", "types?", "(entity|实体)?(type|category|类别|类型|标签)"),
     "verdict": VERDICT,
 }
 _TERM_LIST = Roles(_NAMES, ["word"])

@@ -1,11 +1,14 @@
 """The model card. It names no local path and quotes no text."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 TEMPLATE = Path(__file__).with_name("model_card.md")
+HUB_ID = re.compile(r"([\w-]+/)?[\w.-]+", re.ASCII)  # the Hub refuses a card with any other
 CCKS2019 = "CCKS2019 (Yidu-S4K, labelled by Yidu Cloud's medical team)"
 DATA_CREDITS = {
     "starter": "the starter set, which is model-written and model-labelled; expect far less on real records",
@@ -14,23 +17,27 @@ DATA_CREDITS = {
 }
 
 
-def public_name(model: Any) -> str | None:
+def public_name(model: object) -> str | None:
     """A Hub id may be shown; a folder may not."""
-    return model if isinstance(model, str) and not Path(model).exists() else None
+    if isinstance(model, str) and HUB_ID.fullmatch(model) and model != "starter" and not Path(model).exists():
+        return model
+    return None
 
 
 def write_card(
-    folder: Path, name: str, scores: dict[str, Any], dataset: str | None, base_model: str | None, **facts: Any
+    folder: Path, name: str, scores: Mapping[str, object], dataset: str | None, base_model: str | None, **facts: object
 ) -> None:
     """`name` is what `from_pretrained` will be given. `facts` fill the template."""
+    dataset_id, _, dataset_config = (dataset or "").removeprefix("hf:").partition("@")[0].partition(":")
     results = [
         EvalResult(
             task_type="token-classification",
-            dataset_type=dataset or "private",
+            dataset_type=dataset_id if HUB_ID.fullmatch(dataset_id) else "private",
+            dataset_config=dataset_config or None,
             dataset_name=dataset or "The trainer's own data",
             dataset_split="validation",
             metric_type=metric,
-            metric_value=round(scores[metric], 4),
+            metric_value=round(cast(float, scores[metric]), 4),
         )
         for metric in ("precision", "recall", "f1")
     ]

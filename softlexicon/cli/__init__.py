@@ -50,6 +50,23 @@ def unwind_when_stopped() -> None:
             signal.signal(stop, lambda number, _: sys.exit(128 + number))
 
 
+def show_messages() -> None:
+    """A file that is read several times, as unlabelled text is in training, is described once."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        message = record.getMessage()
+        is_repeat = message in said
+        said.add(message)
+        return not is_repeat
+
+    progress, readers = logging.StreamHandler(), logging.StreamHandler()
+    readers.addFilter(is_new)
+    for name, handler in ("softlexicon", progress), ("datasets_scripts", readers):
+        logging.getLogger(name).handlers = [handler]
+        logging.getLogger(name).setLevel(logging.INFO)
+
+
 def main() -> None:
     # Walking the objects of torch and transformers, during their import and at exit, takes seconds.
     gc.set_threshold(2000, 10, 1000)
@@ -61,9 +78,7 @@ def main() -> None:
         keep_freed_memory()
     else:  # oneDNN keeps a kernel for each shape of batch, 200 MB in all. Only training meets them again.
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
-    for progress in map(logging.getLogger, ("softlexicon", "datasets_scripts")):
-        progress.addHandler(logging.StreamHandler())
-        progress.setLevel(logging.INFO)
+    show_messages()
     try:
         with explaining_full_disk():
             app(prog_name="softlexicon")

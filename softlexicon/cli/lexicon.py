@@ -46,11 +46,17 @@ def add(
     model: Annotated[str, typer.Argument(help="A model's folder or Hub id.")],
     files: Annotated[list[str], typer.Argument(metavar="[TYPE=]FILE...", help="Term lists.")],
     output: Output,
+    word_column: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of words, by header or number.")
+    ] = None,
+    type_column: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of types.")] = None,
 ) -> None:
     """Copy a model with more words in its lexicon. It uses them at once, with no training."""
-    from softlexicon.checkpoints.adding_words import add_words
+    from datasets_scripts.files.sources import with_columns
     from softlexicon.lexicons.defaults import read_all_terms
 
-    terms = read_all_terms(files)
+    terms = read_all_terms([with_columns(file, word=word_column, type=type_column) for file in files])
+    from softlexicon.checkpoints.adding_words import add_words  # slow, so a bad list is refused first
+
     added = add_words(model, terms, output)
     print(f"Wrote {output}, with {added:,} new words of {len(terms):,}.", file=sys.stderr)

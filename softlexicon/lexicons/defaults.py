@@ -1,15 +1,21 @@
 """The lexicon that training starts from."""
 
+import os
+from collections.abc import Iterable
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
+from typing import TypeVar, cast
 
+from datasets_scripts.files.lines import PathLike
 from datasets_scripts.files.sources import split_columns, split_source
 from datasets_scripts.starter import starter_lexicon
 from datasets_scripts.term_lists.words import Term, read_terms
 
 SOURCES = {"general": "jieba's dictionary (MIT)", "medical": "the starter lexicon (model-written)"}
 PARTS = {"both": ("general", "medical"), "general": ("general",), "medical": ("medical",), "none": ()}
+
+Item = TypeVar("Item")
+TermSources = PathLike | Iterable[PathLike | tuple] | None
 
 
 def default_lexicon(kind: str = "both") -> list[Term]:
@@ -24,20 +30,20 @@ def default_lexicon(kind: str = "both") -> list[Term]:
     return terms
 
 
-def as_list(sources: Any) -> list[Any]:
+def as_list(sources: PathLike | Iterable[Item] | None) -> list[Item]:
     """Let one path stand for a list of one."""
-    return [sources] if isinstance(sources, str | Path) else list(sources or ())
+    return [cast(Item, sources)] if isinstance(sources, str | os.PathLike) else list(sources or ())
 
 
-def read_all_terms(sources: Any) -> list[Any]:
+def read_all_terms(sources: TermSources) -> list[Term]:
     """Read term lists given as `path` or `Type=path`. A tuple, such as a `Term`, stands for itself."""
-    terms: list[Any] = []
+    terms: list[Term] = []
     for source in as_list(sources):
-        terms += [source] if isinstance(source, tuple) else read_terms(source)
+        terms += [cast(Term, source)] if isinstance(source, tuple) else read_terms(source)
     return terms
 
 
-def name_sources(default: str, sources: Any) -> list[str]:
+def name_sources(default: str, sources: TermSources) -> list[str]:
     """Say where the words came from, with no local path."""
     names = [
         "terms given in Python"

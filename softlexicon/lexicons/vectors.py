@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from softlexicon.lexicons.characters import simplify
 from softlexicon.lexicons.vector_files import Vectors
 from softlexicon.lexicons.vector_files import read_vectors as read_vectors
 from tokenization_lexicon.folding import fold_text
@@ -31,7 +32,7 @@ class Repeatable(Generic[Item]):
 
 def _tokens(table: str, texts: Iterable[str], vocabulary: Vocabulary) -> Iterator[list[str]]:
     def pieces() -> Iterator[str]:
-        for text in map(fold_text, texts):
+        for text in map(vocabulary.fold_text, texts):
             yield from (text[start : start + SENTENCE_LIMIT] for start in range(0, len(text), SENTENCE_LIMIT))
 
     if table == "characters":
@@ -60,6 +61,8 @@ def train_vectors(
 
 def match_rows(names: list[str], vectors: Vectors) -> tuple[np.ndarray, np.ndarray]:
     """Give the rows that `vectors` covers, and their vectors. Of keys that fold alike, the first counts."""
-    places = {fold_text(key): place for place, key in reversed(list(enumerate(vectors.keys)))}
+    backwards = list(enumerate(map(fold_text, vectors.keys)))[::-1]
+    places = {simplify(key): place for place, key in backwards}  # a traditional key serves if no other does
+    places |= {key: place for place, key in backwards}
     rows = [row for row, name in enumerate(names) if name in places]
     return np.array(rows, np.int64), vectors.values[[places[names[row]] for row in rows]]

@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 TOKEN = "hf_stand_in"
+DATASET_ID = r"(?a)([\w-]+/)?[\w.-]+"
 READ_ONLY_TOKEN = "hf_stand_in_read"
 
 
@@ -43,7 +44,11 @@ class Handler(BaseHTTPRequestHandler):
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
         if token not in (TOKEN, READ_ONLY_TOKEN) and path != "/api/validate-yaml":
             return self.reply({"error": "Invalid token"}, 401)
-        if path in ("/api/whoami-v2", "/api/validate-yaml"):
+        if path == "/api/validate-yaml":
+            types = re.findall(r"(?m)^ +type: (.*)", json.loads(body)["content"].split("\n---")[0])
+            errors = [{"message": each} for each in types if not re.fullmatch(DATASET_ID, each)]
+            return self.reply({"errors": errors}, 400 if errors else 200)
+        if path == "/api/whoami-v2":
             return self.reply({"name": "me"})
         if token == READ_ONLY_TOKEN and (self.command == "POST" or path.endswith("/auth-check/write")):
             return self.reply({"error": "You have read access but not the required permissions"}, 403)

@@ -1,4 +1,5 @@
 import csv
+import zipfile
 
 import openpyxl
 import pytest
@@ -76,3 +77,11 @@ def test_a_failed_workbook_leaves_no_scratch_file(tmp_path, monkeypatch):
     with pytest.raises(InputError):
         write_table(tmp_path / "a.xlsx", ["text"], [["肝"], ["肝" * 40_000]])
     assert not list(tmp_path.iterdir())
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused_unread(tmp_path):
+    write_table(path := tmp_path / "a.xlsx", ["text"], [["肝"]])
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/media/padding", bytes(30_000_000))
+    with pytest.raises(InputError, match=r"unpacks to 30 MB, and the limit .* is 20 MB"):
+        list(read_texts(path))

@@ -28,16 +28,17 @@ def test_a_name_beside_its_code_may_hold_spaces(tmp_path, line):
     assert read_examples(saved(tmp_path, "a.txt", line))[0][1:] == ("Miles 手术", ["48.5x00"])
 
 
-def test_a_review_sheet_gives_its_coded_parts_that_were_not_rejected(tmp_path):
+def test_a_review_sheet_gives_its_coded_parts_that_were_accepted(tmp_path):
     rows = [
         ["record", "word", "label", "sentence", "part", "code", "code_name", "other_codes", "verdict"],
         [1, "胆囊+阑尾切除", "手术", "句", "胆囊", "00.0100", "甲", "00.0300 丙", "accept"],
         [1, "胆囊+阑尾切除", "手术", "句", "阑尾切除", "00.0300", "丙", "", "reject"],
-        [2, "割阑尾", "手术", "句", "", "00.0200", "乙"],
+        [2, "割阑尾", "手术", "句", "", "00.0200|00.0300", "乙", "", "对"],
+[2, "未看", "手术", "句", "", "00.0200", "乙"],
         [2, "头孢", "药物", "句"],
     ]
     examples = read_examples(saved(tmp_path, "a.xlsx", rows))
-    assert [example[1:] for example in examples] == [("胆囊", ["00.0100"]), ("割阑尾", ["00.0200"])]
+    assert [example[1:] for example in examples] == [("胆囊", ["00.0100"]), ("割阑尾", ["00.0200", "00.0300"])]
     assert examples[1].place.endswith("row 4")
 
 

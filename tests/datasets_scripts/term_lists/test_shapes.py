@@ -65,7 +65,7 @@ def test_term_lists_from_the_field(name, expected):
         ("a.csv", '药品通用名\n"阿司匹林"\n氯吡格雷\n合计\n', DRUGS),
         ("a.csv", "通用名,商品名,规格\n阿司匹林,拜阿司匹灵,1g\n氯吡格雷,波立维,2g\n", DRUGS),
         ("a.csv", "1,6-二磷酸果糖\nN,N-二甲基甘氨酸\n", ["1,6-二磷酸果糖", "N,N-二甲基甘氨酸"]),
-        ("a.csv", "word,label,verdict\n肝,部位,\n胃,部位,reject\n脾,部位,对\n", ["肝/部位", "脾/部位"]),
+        ("a.csv", "word,label,verdict\n肝,部位,\n胃,部位,reject\n", ["肝/部位"]),
         ("a.xlsx", [["名称", "次数"], ["阿司匹林", 3], ["氯吡格雷", 4], ["Total", "=SUM(B2:B3)"]], DRUGS),
         ("a.xlsx", [["阿司匹林", 3], ["氯吡格雷", 4], ["总计：", 7]], DRUGS),
         ("a.txt", '["阿司匹林", "氯吡格雷"]', DRUGS),

@@ -18,6 +18,13 @@ ner = softlexicon.load(checkpoint)
 ner.push_to_hub("me/whole")
 ner.model.push_to_hub("me/parts")
 ner.tokenizer.push_to_hub("me/parts")
+ner.model.save_pretrained(folder + "/saved", push_to_hub=True, repo_id="me/saved")
+ner.tokenizer.push_to_hub("me/open", private=False)
+for part in ner, ner.model, ner.model.config, ner.tokenizer:
+    with pytest.raises(ValueError, match="is public"):
+        part.push_to_hub("me/open", private=True)
+    with pytest.raises(ValueError, match="is public"):
+        part.save_pretrained(folder + "/saved", push_to_hub=True, repo_id="me/open")
 arguments = TrainingArguments(folder + "/t", hub_model_id="me/trainer")
 Trainer(ner.model, arguments, processing_class=ner.tokenizer).push_to_hub()
 
@@ -53,7 +60,8 @@ def test_a_command_takes_a_hub_id(pushed):
 
 
 def test_train_pushes_the_checkpoint_alone_and_privately(hub, pushed):
-    assert hub.private == {"me/whole": True, "me/parts": True, "me/trainer": False, "me/trained": True}
+    assert {name for name, private in hub.private.items() if not private} == {"me/trainer", "me/open"}
+    assert "me/saved" in hub.private and "model.safetensors" not in hub.files["me/open"]
     assert hub.files["me/trained"] == {
         path.name: path.read_bytes() for path in (pushed[0] / "model").iterdir()
     }
