@@ -1,5 +1,6 @@
 """The cue files: lists of words, each under a `[role]`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -20,6 +21,11 @@ CueLists = dict[str, list[str]]  # role: words
 def plain(text: str) -> str:
     """Text as cues are matched in it: simplified, half-width and lower-case, at the same offsets."""
     return fold_text(simplify(text), digits=False)
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern that matches the longest of these words."""
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
 
 
 def is_matched(role: str) -> bool:

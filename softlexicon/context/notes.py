@@ -16,6 +16,8 @@ FINDINGS = frozenset({"disease", "symptom"})
 LINE_ENDS = "\n\r\x04\x0b\x0c\u2028\u2029"
 AT_MENTION_END = frozenset({"possible after", "absent after", "past after"})
 
+Spans = dict[str, tuple[int, int]]  # an attribute, and where its value is written
+
 
 class Mention(NamedTuple):
     start: int

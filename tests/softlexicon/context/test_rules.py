@@ -144,6 +144,11 @@ MEASURES = """
 [甘露醇 药 dose=125 route=静点 frequency=日1次]125ml加[地塞米松 药 dose=10]注射液10mg日1次静点
 [红细胞 验 value=4.56 unit=10^12/l]4.5610^12/l
 [亚叶酸钙 药 dose=0.3 route=静滴]0.3gd2-6+替加氟1000mgd2-6静滴
+[血糖 验 value=14]最高可达14mmol/l，[血小板 验 value=80-90 unit=×109/l]下降，约80-90×109/l
+[Ki-67 验 value=40 unit=%]阳性率40%，[BP 验 value=130/80 unit=mmHg]：130/80mmHg，[ANA 验 value=1:320]1:320
+[ALK 验 value=阴性]、ROS1均为阴性，[血常规 验 value=]：白细胞5.3×10^9/L，[HBV-DNA 验 value=1.2E+03 unit=IU/ml] 1.2E+03IU/ml
+[环孢素 药 dose=100 unit=mg/天]100mg/天，[羟考酮 药 frequency=每12小时]60mg每12小时
+予“[氨溴索 药 route=静点]（50ml*2）、多索茶碱（0.3g）”静点
 [头孢曲松 药 dose=2.0 unit= route=静点]2.0日二次静点，[顺铂 药 dose=]化疗4周期
 """
 
