@@ -4,15 +4,21 @@ import json
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from datasets_scripts.errors import InputError
 from softlexicon.cli import options
+from softlexicon.cli.settings import is_typed
+
+if TYPE_CHECKING:
+    from datasets_scripts.records import Record
+    from softlexicon.evaluation.rows import Row
 
 
 def evaluate(
+    context: typer.Context,
     arguments: Annotated[
         list[str] | None,
         typer.Argument(
@@ -29,6 +35,16 @@ def evaluate(
         list[str] | None,
         typer.Option(metavar="FILE", help="Training data, to score seen and unseen mentions. Repeatable."),
     ] = None,
+    renames: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--map", metavar="OLD=NEW", help="Score one label as another, on both sides. Repeatable."
+        ),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL", help="Score only this label, after --map. Repeatable."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write the scores as JSON.")] = False,
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a page of charts and errors in context.")
@@ -38,33 +54,47 @@ def evaluate(
     split: options.Split = None,
     seed: options.Seed = options.DEFAULT_SEED,
     label: options.Label = None,
+    format: options.Format = None,
+    field: options.Fields = None,
+    offsets: options.Offsets = None,
 ) -> None:
     """Report precision, recall and F1: overall, by type and by length, with errors by kind.
 
     With --dataset or --split it scores the test part, and the train part tells which mentions are seen.
+    A model remembers the seed of its --split.
     """
+    from datasets_scripts.corpora.mixing import answerable, labels_of
     from datasets_scripts.corpora.selection import load_splits
-    from datasets_scripts.corpus import Corpus, read_corpus
+    from datasets_scripts.corpus import Corpus, Reading, read_corpus
     from datasets_scripts.files.outputs import open_output
-    from softlexicon.evaluation.scoring import Records, score
+    from softlexicon.evaluation.attributes import has_attributes
+    from softlexicon.evaluation.labels import relabel
+    from softlexicon.evaluation.scoring import score
     from softlexicon.reports.pages import write_evaluation_page
     from softlexicon.reports.terminal import format_scores
 
-    def noted(corpus: Corpus, name: str) -> Corpus:
+    def records_of(corpus: Corpus, name: str) -> "list[Record]":
         for what, count in corpus.notes.items():
             print(f"{name}: {what}: {count:,}", file=sys.stderr)
-        return corpus
+        pairs = zip(corpus.records, corpus.detailed, strict=True)
+        return [{**record, "entities": details["entities"]} for record, details in pairs]
 
     system, files = _system_and_files(arguments or [], predictions, dataset)
-    parts = load_splits(files, dataset, data_dir, split, seed, label, need="test")
-    gold = noted(parts["test"], "Gold").records
-    if train:
-        parts["train"] = noted(read_corpus(train, label), "Training")
-    seen = parts["train"].records if "train" in parts else None
+    names, reading = _parse_renames(renames or []), Reading.from_options(format, field, offsets, label)
+    if split and not predictions:
+        from datasets_scripts.splits import seed_for_scoring
+        from softlexicon.checkpoints.locating import locate
 
-    predicted: Records
+        seed = seed_for_scoring(locate(system), split, seed, is_typed(context, "seed"))
+    parts = load_splits(files, dataset, data_dir, split, seed, need="test", reading=reading)
+    gold = records_of(parts["test"], "Gold")
+    seen = parts["train"].records if "train" in parts else None
+    if train:
+        seen = records_of(read_corpus(train, reading=reading), "Training")
+
     if predictions:
-        predicted = noted(read_corpus(predictions, label), "Predictions").detailed
+        predicted = records_of(read_corpus(predictions, label), "Predictions")
+        known = labels_of(predicted)
         if len(predicted) != len(gold):
             raise InputError(
                 f"{predictions} holds {len(predicted):,} records and the gold data holds {len(gold):,}. "
@@ -73,7 +103,19 @@ def evaluate(
     else:
         from softlexicon.annotation.annotator import Annotator
 
-        predicted = Annotator(system)(gold)
+        annotator = Annotator(system)
+        found, known = annotator(gold), set(annotator.tagger.labels)
+        if has_attributes(gold):
+            from softlexicon.context.attributes import add_context
+
+            found = add_context(found)
+        predicted = list(found)
+        if not predicted:  # under torchrun, the first process has them all
+            return
+
+    _check_labels(known | labels_of(gold), names, only or [])
+    predicted = list(relabel(answerable(gold, predicted), names, only or ()))
+    gold, seen = list(relabel(gold, names, only or ())), seen and list(relabel(seen, names, only or ()))
 
     if html:
         inputs = [system, *files, *(train or ()), *([data_dir] if data_dir else ())]
@@ -103,13 +145,34 @@ def _system_and_files(
     return named[0], named[1:]
 
 
-def _warn_of_foreign_types(by_type: Mapping[str, Any]) -> None:
+def _parse_renames(options: list[str]) -> dict[str, str]:
+    renames = {}
+    for option in options:
+        old, _, new = (part.strip() for part in option.partition("="))
+        if not old or not new:
+            raise InputError(f"--map {option} is not OLD=NEW. Write it as --map pro=手术.")
+        renames[old] = new
+    return renames
+
+
+def _check_labels(labels: set[str], renames: Mapping[str, str], only: list[str]) -> None:
+    """A misspelt label would otherwise change the scores without a word."""
+    renamed = {renames.get(label, label) for label in labels}
+    for option, names, present in (("--map", renames, labels), ("--only", only, renamed)):
+        if missing := [name for name in names if name not in present]:
+            raise InputError(
+                f"{option} names {', '.join(missing)}, which neither side has. "
+                f"Use {', '.join(sorted(present))}."
+            )
+
+
+def _warn_of_foreign_types(by_type: "Mapping[str, Row]") -> None:
     """Two names for one type would otherwise pass for a poor model."""
     never_predicted = [label for label, row in by_type.items() if not row["predicted"]]
     never_gold = [label for label, row in by_type.items() if not row["gold"]]
     if never_predicted and never_gold:
         print(
             f"Types only in the gold data: {never_predicted}. Only in the predictions: {never_gold}. "
-            "If these name the same things, rename them.",
+            "If these name the same things, add --map OLD=NEW. --only LABEL scores some alone.",
             file=sys.stderr,
         )

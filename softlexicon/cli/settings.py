@@ -14,7 +14,8 @@ Preset = Annotated[
     str,
     typer.Option(
         metavar="NAME",
-        help="default, bert, ssbc, bichar-ssbc, bert-ssbc, bert-bilstm-crf, mhsa-bilstm-crf or bilstm-crf.",
+        help="default, fast, bert, ssbc, bichar-ssbc, bert-ssbc, bert-bilstm-crf, mhsa-bilstm-crf or "
+        "bilstm-crf.",
     ),
 ]
 DefaultLexicon = Annotated[
@@ -24,7 +25,7 @@ DefaultLexicon = Annotated[
 NoDefaultLexicon = Annotated[bool, typer.Option("--no-default-lexicon", help="Use only your own term lists.")]
 SettingsFile = Annotated[
     Path | None,
-    typer.Option("--settings", metavar="FILE", help="A TOML file of settings; --set overrides it."),
+    typer.Option("--settings", metavar="FILE", help="A TOML file of settings. The command line wins."),
 ]
 Assignments = Annotated[
     list[str] | None,
@@ -32,6 +33,23 @@ Assignments = Annotated[
         "--set", metavar="NAME=VALUE", help="A recipe, config or TrainingArguments value. Repeatable."
     ),
 ]
+
+
+def is_typed(context: typer.Context, name: str) -> bool:
+    """Whether the user gave this parameter, and it is not just its default."""
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
+
+
+def settled(
+    context: typer.Context, path: Path | None, assignments: list[str] | None, **options: object
+) -> dict[str, Any]:
+    """Join settings to a command's options, by their parameters' names. The later wins of: an option's
+    default, the file, `--set`, and an option as typed. Defaults of None are left out.
+    """
+    defaults = {name: value for name, value in options.items() if value is not None}
+    typed = {name: value for name, value in options.items() if is_typed(context, name)}
+    return defaults | read_settings(path, assignments) | typed
 
 
 def read_settings(path: Path | None, assignments: list[str] | None) -> dict[str, Any]:
@@ -43,6 +61,9 @@ def read_settings(path: Path | None, assignments: list[str] | None) -> dict[str,
             raise InputError(
                 f"{path} is not TOML in UTF-8 ({error}). Write lines such as: dropout = 0.3"
             ) from error
+    for stage in settings.keys() & {"small", "large"}:  # TOML reads `large.epochs` as a table
+        if isinstance(settings[stage], dict):
+            settings |= {f"{stage}.{name}": value for name, value in settings.pop(stage).items()}
     for assignment in assignments or ():
         name, separator, value = (part.strip() for part in assignment.partition("="))
         if not separator:

@@ -1,10 +1,11 @@
 """`softlexicon train`: labelled text in, a checkpoint out."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from datasets_scripts.errors import InputError
 from softlexicon.cli import options
 from softlexicon.cli.settings import (
     Assignments,
@@ -13,8 +14,11 @@ from softlexicon.cli.settings import (
     Output,
     Preset,
     SettingsFile,
-    read_settings,
+    settled,
 )
+
+# A settings file may come from someone else, so it can neither run code nor publish.
+OPTIONS_ONLY = ("allow_pickle", "public", "data", "dev", "test", "output")
 
 VectorFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Starting vectors in word2vec or gensim form.")
@@ -22,6 +26,7 @@ VectorFile = Annotated[
 
 
 def train(
+    context: typer.Context,
     output: Output,
     files: options.Files = None,
     dev: options.Dev = None,
@@ -29,6 +34,9 @@ def train(
     data_dir: options.DataDir = None,
     split: options.Split = None,
     label: options.Label = None,
+    format: options.Format = None,
+    field: options.Fields = None,
+    offsets: options.Offsets = None,
     lexicon: Annotated[
         list[str] | None,
         typer.Option(
@@ -44,6 +52,9 @@ def train(
     char_vectors: VectorFile = None,
     bigram_vectors: VectorFile = None,
     word_vectors: VectorFile = None,
+    allow_pickle: Annotated[
+        bool, typer.Option("--allow-pickle", help="Open gensim's own vector files, which can run any code.")
+    ] = False,
     freeze_vectors: Annotated[
         bool, typer.Option("--freeze-vectors", help="Keep the starting vectors.")
     ] = False,
@@ -54,11 +65,24 @@ def train(
     freeze_encoder: Annotated[
         bool, typer.Option("--freeze-encoder", help="Do not fine-tune the encoder.")
     ] = False,
-    teacher: Annotated[
-        list[str] | None, typer.Option(metavar="MODEL", help="A model that labels the raw text. Repeatable.")
+    distill: Annotated[
+        bool, typer.Option("--distill", help="First train small teachers and a BERT, on --unlabeled text.")
+    ] = False,
+    save_teacher: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also keep the BERT that --distill trains.")
+    ] = None,
+    teachers: Annotated[
+        list[str] | None,
+        typer.Option("--teacher", metavar="MODEL", help="A model that labels the raw text. Repeatable."),
     ] = None,
     from_model: Annotated[
         str | None, typer.Option("--from", metavar="MODEL", help="Train this model further.")
+    ] = None,
+    keep_labels: Annotated[
+        bool | None,
+        typer.Option(
+            help="Keep that model's labels that the data does not mark. Default: if the two share any label."
+        ),
     ] = None,
     epochs: Annotated[
         int | None, typer.Option(min=1, help="Default: the preset's, or more on little data.")
@@ -74,37 +98,57 @@ def train(
         bool, typer.Option("--public", help="Let --push-to-hub use a public repository.")
     ] = False,
 ) -> None:
-    """Train a model and write its best epoch to DIR."""
-    from datasets_scripts.corpora.selection import load_splits
+    """Train a model and write its best epoch to DIR.
+
+    With no labelled files, the typed terms of --lexicon label the --unlabeled text.
+    """
+    from datasets_scripts.corpora.selection import load_splits, pooled
+    from datasets_scripts.corpus import Reading, read_corpus
     from datasets_scripts.files.outputs import require_free_folder
 
     require_free_folder(output)
-    parts = load_splits(files, dataset, data_dir, split, seed, label, dev=dev, need="train")
+    arguments = settled(
+        context,
+        settings,
+        assignments,
+        split=split,
+        preset=preset,
+        lexicon=lexicon,
+        default_lexicon=default_lexicon,
+        unlabeled=unlabeled,
+        encoder=encoder,
+        freeze_encoder=freeze_encoder,
+        freeze_vectors=freeze_vectors,
+        distill=distill,
+        save_teacher=save_teacher,
+        teachers=teachers,
+        from_model=from_model,
+        keep_labels=keep_labels,
+        epochs=epochs,
+        seed=seed,
+        resume=resume,
+        push_to_hub=push_to_hub,
+    )
+    for name in arguments.keys() & OPTIONS_ONLY:
+        raise InputError(f"{name} is not a setting. Give it on the command line: see `train --help`.")
+    if no_default_lexicon:
+        arguments["default_lexicon"] = "none"
     vectors = {"characters": char_vectors, "bigrams": bigram_vectors, "words": word_vectors}
-    flags = {
-        "encoder": encoder,
-        "epochs": epochs,
-        "freeze_encoder": freeze_encoder,
-        "freeze_vectors": freeze_vectors,
+    arguments["vectors"] = arguments.get("vectors", {}) | {
+        table: path for table, path in vectors.items() if path
     }
-    arguments: dict[str, Any] = {
-        "preset": preset,
-        "lexicon": lexicon,
-        "default_lexicon": "none" if no_default_lexicon else default_lexicon,
-        "unlabeled": unlabeled,
-        "vectors": {table: path for table, path in vectors.items() if path},
-        "teachers": teacher,
-        "from_model": from_model,
-        "seed": seed,
-        "resume": resume,
-        "push_to_hub": push_to_hub,
-        "public": public,
-        "dataset_name": dataset,
-    }
-    arguments |= read_settings(settings, assignments) | {
-        name: value for name, value in flags.items() if value
-    }
+    if dataset:
+        arguments.setdefault("dataset_name", f"{dataset} and the trainer's own data" if files else dataset)
+
+    reading = Reading.from_options(format, field, offsets, label)
+    is_labelled = files or dataset or data_dir or not arguments.get("unlabeled")
+    parts = load_splits(files, dataset, data_dir, reading=reading) if is_labelled else {}
+    if parts and arguments.get("split"):
+        parts = {"train": pooled(parts.values())}
+    if dev:
+        parts["dev"] = read_corpus(dev, reading=reading)
 
     from softlexicon.training.run import train as run
 
-    run(parts["train"], output, parts.get("dev"), **arguments)
+    data, held_out = parts.get("train"), parts.get("dev")
+    run(data, output, held_out, test=parts.get("test"), allow_pickle=allow_pickle, public=public, **arguments)

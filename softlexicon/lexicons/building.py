@@ -1,17 +1,15 @@
 """A lexicon with the counts and vectors that raw text gave it, kept in a folder."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from safetensors.numpy import load_file, save_file
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.texts import read_texts
-from softlexicon.lexicons import defaults as lexicons
-from softlexicon.lexicons.vectors import Repeatable, Vectors, match_rows
+from softlexicon.lexicons.vector_files import Vectors
+from softlexicon.lexicons.vectors import match_rows
 from tokenization_lexicon.vocabulary import Vocabulary
 
 
@@ -46,16 +44,3 @@ class BuiltLexicon:
             {table: Vectors(keys[table], tensors[table]) for table in names},
             json.loads((folder / "sources.json").read_bytes()),
         )
-
-
-def unlabeled_texts(paths: Any, excluded: Iterable[str] = ()) -> Repeatable:
-    """Stream the texts of some files, as often as needed, less those that are held out."""
-    paths, excluded = lexicons.as_list(paths), {"", *excluded}
-    for path in map(Path, paths):
-        if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
-            raise InputError(
-                f"{path} is a pipe, and raw text is read several times. Save it to a file first."
-            )
-    return Repeatable(
-        lambda: (row["text"] for path in paths for row in read_texts([path]) if row["text"] not in excluded)
-    )

@@ -6,9 +6,9 @@ found when a segment was last read, an epoch ago, works nearly as well and costs
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import torch
+from accelerate import Accelerator
 from torch import Tensor
 
 from modeling_softlexicon.crf_recursions import length_mask
@@ -20,7 +20,7 @@ NOWHERE = 0  # the row for padding and for those segments, which stays zero
 class Adversary:
     """`lengths` are those of the segments, and `push` is the length of an average character's push."""
 
-    def __init__(self, lengths: list[int], size: int, push: float, accelerator: Any) -> None:
+    def __init__(self, lengths: list[int], size: int, push: float, accelerator: Accelerator) -> None:
         self.push, self.accelerator = push, accelerator
         sizes = torch.tensor(lengths, device=accelerator.device)
         self.lengths = sizes * (sizes.cumsum(0) <= MAX_CHARACTERS)
@@ -37,9 +37,10 @@ class Adversary:
         pushes = directions.mul_(scale[:, None, None]).requires_grad_()
         with embeddings.register_forward_hook(lambda _, inputs, parts: [torch.cat(parts, 2).add_(pushes)]):
             yield
-        self._remember(rows, pushes.grad)
+        if pushes.grad is not None:
+            self._remember(rows, pushes.grad)
 
-    def _remember(self, rows: Tensor, gradient: Any) -> None:
+    def _remember(self, rows: Tensor, gradient: Tensor) -> None:
         peaks = gradient.abs().amax((1, 2), keepdim=True).clamp(min=1e-30)
         rounded = (gradient * (127 / peaks)).round_().to(torch.int8)
         # Next time, any process may get these segments.

@@ -1,43 +1,71 @@
-"""From records to the batches that the model trains on."""
+"""From records to the segments that the model trains on."""
 
 import math
-import random
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
-import torch
 from datasets import Dataset
 
+from datasets_scripts.records import Record
 from modeling_softlexicon.sentences import sentence_ends
-from modeling_softlexicon.tags import keep_longest, spans_to_tags, tags_to_spans
+from modeling_softlexicon.tags import Span, keep_longest
 from modeling_softlexicon.windows import cut
 from softlexicon.evaluation.scoring import spans_of
-from softlexicon.training.hints import Hints
 from softlexicon.training.recipes import Recipe
 
-Records = Iterable[Mapping[str, Any]]
-Segment = tuple[str, list[int]]  # a text and its label ids
 
-HINT_LEXICONS = 3
+class Segment(NamedTuple):
+    text: str
+    spans: list[Span]
+    unreviewed: np.ndarray | None = None  # a flag for each character
+    unmarked_labels: tuple[str, ...] = ()
+    shows_inner: bool = True  # a flat teacher says nothing of what lies inside its entities
+
+    @property
+    def is_complete(self) -> bool:
+        return self.unreviewed is None and not self.unmarked_labels and self.shows_inner
 
 
-def segments(records: Records, label_ids: dict[str, int], length: int) -> Iterator[Segment]:
+def segments(records: Iterable[Record], length: int, shows_inner: bool = True) -> Iterator[Segment]:
     """Cut records to about `length`, at sentence ends where possible and never inside an entity."""
     for record in records:
-        text = record["text"]
-        tags = spans_to_tags(keep_longest(spans_of(record)), len(text))
-        clean_cuts = [end for end in sentence_ends(text) if end < len(text) and tags[end][0] != "I"]
-        start = 0
-        for window in cut(len(text), length, clean_cuts):
-            end = window.core_end
-            if end < window.end and window.core_end - window.core_start == length:
-                end = _after_clause(text, end, window.end)
-            while end < len(text) and tags[end][0] == "I":
-                end += 1
-            if end > start:
-                yield text[start:end], [label_ids[tag] for tag in tags[start:end]]
-                start = end
+        text, waiting = record["text"], sorted(spans_of(record), reverse=True)
+        is_joined = flags([(start + 1, end) for start, end, _ in keep_longest(waiting)], len(text) + 1)
+        unreviewed = flags(record.get("unreviewed", ()), len(text))
+        unmarked = tuple(record.get("unmarked_labels", ()))
+        for first, after in _stretches(text, is_joined, length):
+            spans: list[Span] = []
+            while waiting and waiting[-1].start < after:
+                start, end, label = waiting.pop()
+                if end <= after:
+                    spans.append((start - first, end - first, label))
+            unknown = unreviewed[first:after]
+            if spans or not unknown.all():
+                yield Segment(
+                    text[first:after], spans, unknown if unknown.any() else None, unmarked, shows_inner
+                )
+
+
+def flags(stretches: Iterable[Iterable[int]], length: int) -> np.ndarray:
+    marked = np.zeros(length, bool)
+    for start, end in stretches:
+        marked[start:end] = True
+    return marked
+
+
+def _stretches(text: str, is_joined: np.ndarray, length: int) -> Iterator[tuple[int, int]]:
+    clean_cuts = [end for end in sentence_ends(text) if end < len(text) and not is_joined[end]]
+    start = 0
+    for window in cut(len(text), length, clean_cuts):
+        end = window.core_end
+        if end < window.end and window.core_end - window.core_start == length:
+            end = _after_clause(text, end, window.end)
+        while is_joined[end]:
+            end += 1
+        if end > start:
+            yield start, end
+            start = end
 
 
 def _after_clause(text: str, start: int, limit: int) -> int:
@@ -45,61 +73,14 @@ def _after_clause(text: str, start: int, limit: int) -> int:
 
 
 def make_examples(
-    gold: Records, taught: Records, label_ids: dict[str, int], recipe: Recipe
+    own: Iterable[Segment], taught: Iterable[Segment], recipe: Recipe
 ) -> tuple[Dataset, list[Segment]]:
-    """An epoch holds every gold segment, and `teacher_share` times as many of the teachers', drawn afresh.
+    """An epoch holds all our own segments, and `teacher_share` times as many of the teachers', drawn afresh.
 
     Each example names a run of segments of like length in the pool, from which the collator draws one.
     """
-    own = list(segments(gold, label_ids, recipe.segment_length))
-    others = sorted(segments(taught, label_ids, recipe.segment_length), key=lambda segment: len(segment[0]))
+    own, others = list(own), sorted(taught, key=lambda segment: len(segment.text))
     count, pool = min(len(others), math.ceil(recipe.teacher_share * len(own))), own + others
     firsts = [*range(len(own)), *(len(own) + number * len(others) // count for number in range(count))]
-    lengths = [len(pool[first][0]) for first in firsts]
+    lengths = [len(pool[first].text) for first in firsts]
     return Dataset.from_dict({"first": firsts, "after": [*firsts[1:], len(pool)], "length": lengths}), pool
-
-
-class Collator:
-    """Tokenizes each batch as it is needed, `hint_share` of them with `Hints`.
-
-    All chance comes from torch, whose state a resumed run restores.
-    """
-
-    def __init__(
-        self,
-        pool: list[Segment],
-        tokenizer: Any,
-        records: list,
-        tags: list[str],
-        hint_share: float,
-        seed: int,
-    ) -> None:
-        # Not named `tokenizer`: `Trainer` would save that beside the trainee, which is no whole model.
-        self.plain, self.pool, self.tags, self.hint_share = tokenizer, pool, tags, hint_share
-        chance = random.Random(seed)
-        self.hints = [Hints(tokenizer, records, chance) for _ in range(HINT_LEXICONS if hint_share else 0)]
-
-    def __call__(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
-        hint_draw, *draws = torch.rand(len(examples) + 1).tolist()
-        numbers = [
-            example["first"] + int(draw * (example["after"] - example["first"]))
-            for example, draw in zip(examples, draws, strict=True)
-        ]
-        chosen = [self.pool[number] for number in numbers]
-        texts, labels = [text for text, _ in chosen], [ids for _, ids in chosen]
-        tokenizer = self.plain
-        if hint_draw < self.hint_share:
-            hints = self.hints[int(hint_draw / self.hint_share * len(self.hints))]
-            tokenizer, labels = (
-                hints.tokenizer,
-                [self._hinted(hints, *row) for row in zip(texts, labels, strict=True)],
-            )
-        batch = tokenizer.batch(texts) | {"segments": np.array(numbers)}
-        batch["labels"] = np.full_like(batch["input_ids"], -100)
-        for row, ids in zip(batch["labels"], labels, strict=True):
-            row[: len(ids)] = ids
-        return {name: torch.from_numpy(array) for name, array in batch.items()}
-
-    def _hinted(self, hints: Hints, text: str, labels: list[int]) -> list[int]:
-        spans = hints.relabel(text, tags_to_spans(self.tags[index] for index in labels)[0])
-        return [self.tags.index(tag) for tag in spans_to_tags(spans, len(text))]

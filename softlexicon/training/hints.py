@@ -2,11 +2,13 @@
 
 import copy
 import random
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from datasets_scripts.records import Record
 from modeling_softlexicon.tags import Span, keep_longest
+from softlexicon.training.nesting import holds
 from tokenization_lexicon.lexicon import MAX_WORD_LENGTH, Lexicon
+from tokenization_lexicon.tokenization_lexicon import LexiconTokenizer
 
 CHARACTERS_PER_INVENTION = 100
 
@@ -18,7 +20,7 @@ class Hints:
     become entities wherever no longer one covers them, and nothing but their type gives them away.
     """
 
-    def __init__(self, tokenizer: Any, records: Sequence[Mapping[str, Any]], chance: random.Random) -> None:
+    def __init__(self, tokenizer: LexiconTokenizer, records: Sequence[Record], chance: random.Random) -> None:
         mentions = [
             (record["text"], entity["start"], entity["end"], entity["label"])
             for record in records
@@ -44,7 +46,11 @@ class Hints:
         found = [
             (start, end, self.invented.types_of(index)[0]) for start, end, index in self.invented.find(text)
         ]
-        return keep_longest([*spans, *found])
+        outermost = keep_longest([*spans, *found])
+        if len(spans) == len(keep_longest(spans)):
+            return outermost
+        real = set(outermost).intersection(spans)
+        return outermost + [span for span in spans if any(holds(outer, span) for outer in real)]
 
 
 def _invent(text: str, start: int, end: int, label: str, other_label: str, chance: random.Random) -> tuple:

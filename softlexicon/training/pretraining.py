@@ -1,26 +1,26 @@
 """`build_lexicon`: the part of training that needs only raw text."""
 
-from typing import Any
-
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.files.outputs import new_folder, require_free_folder
 from modeling_softlexicon.configuration_softlexicon import SoftLexiconConfig
 from softlexicon.lexicons import defaults as lexicons
-from softlexicon.lexicons.building import BuiltLexicon, unlabeled_texts
-from softlexicon.lexicons.vectors import SIZE_SETTINGS, train_vectors
+from softlexicon.lexicons.building import BuiltLexicon
+from softlexicon.lexicons.vectors import SIZE_SETTINGS, Repeatable, train_vectors
+from softlexicon.training.lexicon_sources import TermSources
+from softlexicon.training.raw_text import Paths, unlabeled_texts
 from softlexicon.training.recipes import make_recipe
 from tokenization_lexicon.vocabulary import Vocabulary
 
 
 def build_lexicon(
     output: PathLike,
-    unlabeled: Any,
-    lexicon: Any = (),
+    unlabeled: Paths,
+    lexicon: TermSources = (),
     default_lexicon: str = "both",
     preset: str = "default",
     seed: int = 42,
-    **settings: Any,
+    **settings: object,
 ) -> None:
     """Count words in raw text, train vectors on it, and write a folder for `train(lexicon=...)`."""
     require_free_folder(output)
@@ -30,8 +30,9 @@ def build_lexicon(
     vocabulary = Vocabulary().extended(texts, terms)
     if not vocabulary.characters:
         raise InputError("The unlabelled files hold no text. Give files with one text a line.")
+    folded = Repeatable(lambda: map(vocabulary.fold_text, texts))
     vectors = {
-        table: train_vectors(table, texts, vocabulary, getattr(config, size), recipe.vector_epochs, seed)
+        table: train_vectors(table, folded, vocabulary, getattr(config, size), recipe.vector_epochs, seed)
         for table, size in SIZE_SETTINGS.items()
     }
     with new_folder(output) as folder:

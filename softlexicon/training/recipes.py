@@ -1,7 +1,10 @@
 """Presets, and the sorting of settings into those of the config, the `Trainer` and the recipe."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from types import UnionType
 from typing import Any
 
 from transformers import TrainingArguments
@@ -10,9 +13,17 @@ from datasets_scripts.errors import InputError
 from modeling_softlexicon.configuration_softlexicon import SoftLexiconConfig
 
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
+MAX_EPOCHS = 100  # however few the examples
 
-SCALARS: dict[Any, str] = {bool: "true or false"} | dict.fromkeys([int, int | None], "a whole number")
-SCALARS |= dict.fromkeys([float, float | None], "a number such as 0.5")
+WHOLE, NUMBER = "a whole number", "a number such as 0.5"
+# For a setting's annotation, the types that it takes and their name.
+SCALARS: dict[object, tuple[type | UnionType, str]] = {
+    bool: (bool, "true or false"),
+    int: (int, WHOLE),
+    int | None: (int | None, WHOLE),
+    float: (float | int, NUMBER),
+    float | None: (float | int | None, NUMBER),
+}
 
 
 @dataclass
@@ -35,8 +46,14 @@ class Recipe:
     adversarial_push: float = 0.3
     hint_share: float = 0.1
     teacher_share: float = 1.0
+    taught_characters: int = 5_000_000
+    keep_better_start: bool = True
     config: dict[str, Any] = field(default_factory=dict)
     arguments: dict[str, Any] = field(default_factory=dict)
+
+    def epochs_for(self, steps_per_epoch: int) -> float:
+        needed = min(math.ceil(self.min_steps / steps_per_epoch), MAX_EPOCHS)
+        return self.arguments.get("num_train_epochs", max(self.epochs, needed))
 
 
 DEFAULT = {
@@ -45,6 +62,7 @@ DEFAULT = {
     "warmup_steps": 0.03,
     "max_grad_norm": 5.0,
 }
+FURTHER = {"learning_rate": 2e-3, "min_steps": 200}
 PAPER = {"count_exponent": 1.0, "use_bigrams": False, "min_steps": 0, "hint_share": 0.0, "warmup_steps": 0}
 PAPER |= {"character_dropout": 0.0, "word_dropout": 0.0, "patience": 5, "adversarial_push": 0.0}
 SURGICAL_TERMS = PAPER | {"character_size": 50, "bigram_size": 50, "word_size": 50, "lstm_size": 200}
@@ -60,8 +78,9 @@ SELF_ATTENTION |= {"attention_size": 100, "attention_heads": 100, "dropout": 0.3
 SELF_ATTENTION |= {"epoch_decay": 0.0, "epochs": 30, "per_device_train_batch_size": 16}
 FUSED = {"use_characters": False, "segment_words": "fused"}
 
-PRESETS: dict[str, dict[str, Any]] = {
+PRESETS: dict[str, Mapping[str, object]] = {
     "default": {},
+    "fast": {"sequence_encoder": "convolutions", "dropout": 0.25},
     "bert": {"encoder": DEFAULT_ENCODER, "learning_rate": 1.5e-3, "epochs": 5, "min_steps": 300}
     | {"per_device_train_batch_size": 12, "warmup_steps": 0.06, "dropout": 0.3}
     | {"segment_length": 192, "window_length": 192, "adversarial_push": 0.0, "hint_share": 0.15}
@@ -82,7 +101,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def make_recipe(preset: str, settings: dict[str, Any]) -> Recipe:
+def make_recipe(preset: str, settings: Mapping[str, object], purpose: Mapping[str, object] = {}) -> Recipe:
+    """`settings` are the user's. They win over the preset, and that over the values for the `purpose`."""
     if preset not in PRESETS:
         raise InputError(f"There is no preset {preset!r}. Use one of {', '.join(PRESETS)}.")
     recipe = Recipe()
@@ -97,14 +117,14 @@ def make_recipe(preset: str, settings: dict[str, Any]) -> Recipe:
         | {item.name: item.type for item in fields(TrainingArguments)}
     )
     if "epochs" in settings:  # the user's number is exact
-        settings = {"min_steps": 0} | settings
-    for name, value in (DEFAULT | PRESETS[preset] | settings).items():
+        settings = {"min_steps": 0, **settings}
+    for name, value in {**DEFAULT, **purpose, **PRESETS[preset], **settings}.items():
         if name not in owners:
             near = get_close_matches(name, owners, 1)
             raise InputError(f"There is no setting {name!r}." + (f" Did you mean {near[0]}?" if near else ""))
-        kind: Any = kinds[name]
-        if kind in SCALARS and not isinstance(value, kind | int if isinstance(0.5, kind) else kind):
-            raise InputError(f"{name} is {value!r}; it must be {SCALARS[kind]}.")
+        types, wanted = SCALARS.get(kinds[name], (object, ""))
+        if not isinstance(value, types):
+            raise InputError(f"{name} is {value!r}; it must be {wanted}.")
         owners[name][name] = value
     if recipe.arguments.get("label_smoothing_factor"):
         raise InputError("label_smoothing_factor does not apply to a CRF. Leave it out.")

@@ -1,191 +1,161 @@
-"""`train`: from labelled records to a checkpoint."""
+"""`train`: from labelled records, or from term lists and raw text, to a checkpoint."""
 
+import hashlib
 import logging
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
-import torch
-from transformers import set_seed
-
-from datasets_scripts.corpus import Corpus, read_corpus
+from datasets_scripts.corpora.mixing import labels_of
+from datasets_scripts.corpus import Source
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.files.outputs import new_folder, require_free_folder
-from datasets_scripts.splits import split_records
-from softlexicon.annotation.tagging import tag_records
 from softlexicon.checkpoints import hub
-from softlexicon.checkpoints.loading import SoftLexiconPipeline, load
+from softlexicon.checkpoints.loading import load
 from softlexicon.checkpoints.model_card import public_name, write_card
-from softlexicon.evaluation.checking import short_report
-from softlexicon.evaluation.scoring import score
-from softlexicon.lexicons import defaults as lexicons
-from softlexicon.lexicons.building import BuiltLexicon, unlabeled_texts
-from softlexicon.lexicons.vectors import read_vectors
-from softlexicon.training import starting
-from softlexicon.training.distillation import load_teachers, teach
-from softlexicon.training.examples import Collator, make_examples
-from softlexicon.training.recipes import Recipe, make_recipe
-from softlexicon.training.trainer import RecipeTrainer, freeze_encoder, freeze_rows, make_arguments
-from softlexicon.training.two_cores import core_for_each_direction
-from softlexicon.training.work_folder import WorkFolder
+from softlexicon.evaluation.rows import Scores
+from softlexicon.lexicons.defaults import as_list
+from softlexicon.training import distillation, processes
+from softlexicon.training.fitting import Material, Stage, fit
+from softlexicon.training.further import take_over
+from softlexicon.training.lexicon_sources import TermSources, read_sources
+from softlexicon.training.parts import choose_split, read_parts
+from softlexicon.training.raw_text import Paths, unlabeled_texts
+from softlexicon.training.recipes import FURTHER, PRESETS, make_recipe
+from softlexicon.training.trainer import make_arguments
+from softlexicon.training.verdict import better_of
+from softlexicon.training.work_folder import require_same_run, work_folder_of, working_beside
 
 logger = logging.getLogger(__name__)
 
 
 def train(
-    data: Any,
+    data: Source | None,
     output: PathLike,
-    dev: Any = None,
+    dev: Source | None = None,
     *,
+    test: Source | None = None,
+    split: str | None = None,
     preset: str = "default",
-    lexicon: Any = (),
+    lexicon: TermSources = (),
     default_lexicon: str = "both",
-    unlabeled: Any = (),
+    unlabeled: Paths = (),
     vectors: Mapping[str, PathLike] | None = None,
-    teachers: Any = (),
+    allow_pickle: bool = False,
+    teachers: Paths = (),
+    distill: bool = False,
+    save_teacher: PathLike | None = None,
     from_model: PathLike | None = None,
+    keep_labels: bool | None = None,
     seed: int = 42,
     resume: bool = False,
     push_to_hub: str | None = None,
     public: bool = False,
     dataset_name: str | None = None,
-    **settings: Any,
-) -> dict[str, Any]:
+    **settings: object,
+) -> Scores:
     """Train a model, write its best epoch to the new folder `output`, and return that epoch's dev scores.
 
     Args:
-        data, dev: Files, a dataset or records. Without `dev`, a tenth of the records is held out.
+        data, dev: Files, a dataset or records. Without `dev`, about a tenth of the records is held out.
+            With no `data`, the typed terms of `lexicon` label the `unlabeled` text.
+        test: Records that you will score later. Like dev's, their text is kept out of `unlabeled`.
+        split: Shares such as `8:1:1`, to deal `data` into train, dev and test. The checkpoint remembers it.
         lexicon: Term lists (`path` or `Type=path`) to add, or a folder that `build_lexicon` wrote.
         default_lexicon: `both`, `general`, `medical` or `none`.
         unlabeled: Files of raw text, for counts and starting vectors, and for `teachers` to label.
         vectors: A file of starting vectors for any of `characters`, `bigrams` and `words`.
+        allow_pickle: Open gensim's own vector files, which can run any code.
+        distill: First train small teachers and a BERT that they teach. `save_teacher` is a folder for it.
         from_model: A checkpoint to train further.
+        keep_labels: Whether it keeps the labels that the data does not mark. By default, if they share any.
         resume: Go on with a run that was stopped.
         push_to_hub: A Hub id to push the checkpoint to. The repository is private unless `public`.
         dataset_name: What the model card calls the data.
         settings: Values of the recipe (such as `epochs`), the config or `TrainingArguments`.
     """
+    teachers = as_list(teachers)
+    _check_options(bool(unlabeled), bool(teachers), distill, save_teacher, from_model, keep_labels)
     require_free_folder(output)
-    work = WorkFolder(output, resume)
-    recipe = make_recipe(preset, settings)
-    arguments = make_arguments(recipe, work.path, seed)
-    lexicon, teachers = lexicons.as_list(lexicon), lexicons.as_list(teachers)
-    if teachers and not unlabeled:
-        raise InputError("A teacher needs text to label. Add --unlabeled FILE.")
-    records, dev_records = _train_and_dev(data, dev, recipe, seed)
-    repository = hub.prepare_repository(push_to_hub, public) if push_to_hub else None
+    purpose = FURTHER if from_model else {}
+    teacher_recipes = distillation.teacher_recipes(settings, purpose) if distill else []
+    if distill:
+        settings = distillation.student_settings(settings, "encoder" in PRESETS.get(preset, ()))
+    recipe = make_recipe(preset, settings, purpose)
+    make_arguments(recipe, work_folder_of(output), seed)  # joins the other processes, if there are any
+    with working_beside(output, resume) as work:
+        if data is None:
+            raise InputError("Give labelled files or --dataset NAME.")
+        earlier = [*filter(None, [from_model]), *teachers]
+        parts = read_parts(
+            data, dev, test, choose_split(split, dev is not None, recipe.dev_share, seed, earlier)
+        )
+        repository = hub.prepare_repository(push_to_hub, public) if push_to_hub else None
+        old = load(from_model, device="cpu") if from_model else None
+        inherited = old.tokenizer.vocabulary if old else None
+        sources = read_sources(lexicon, default_lexicon, vectors or {}, allow_pickle, inherited)
+        raw_texts = unlabeled_texts(unlabeled, parts.texts, parts.held_out)
+        recipes = [asdict(each) for each in (recipe, *teacher_recipes)]
+        words = [sources.names, sources.own_terms, sources.built.vocabulary.layout()]
+        require_same_run(work, [vars(parts), _digest(raw_texts), words, recipes, seed, earlier, keep_labels])
 
-    old = load(from_model, device="cpu") if from_model else None
-    found = {entity["label"] for record in records for entity in record["entities"]}
-    labels = sorted(found.union(old.model.crf.labels if old else ()))
-    loaded_teachers = load_teachers(teachers, labels)
-    start, terms = _lexicon_sources(lexicon, vectors or {}, old)
-    if start.vocabulary.characters:  # a model or a built lexicon has made its own choice
-        default_lexicon = "none"
-    terms += lexicons.default_lexicon(default_lexicon)
-    sources = start.sources + lexicons.name_sources(default_lexicon, [*lexicon, *(vectors or {}).values()])
-    texts = [record["text"] for record in records]
-    raw_texts = unlabeled_texts(unlabeled, excluded=[*texts, *(record["text"] for record in dev_records)])
-    all_texts = starting.chained(texts, raw_texts)
-    trained_on, counted_only = (all_texts, ()) if teachers else (texts, raw_texts)
-    vocabulary = starting.grow_vocabulary(start, trained_on, counted_only, terms, labels)
-    checkpoint = work.last_checkpoint(
-        [records, dev_records, asdict(recipe), seed, vocabulary.layout(), teachers, from_model]
-    )
-
-    set_seed(seed)
-    if old:
-        tokenizer, model = starting.grown_model(old, vocabulary, labels, recipe.config)
-    else:
-        tokenizer, model = starting.new_model(vocabulary, labels, start.vectors, all_texts, recipe, seed)
-    pipeline = SoftLexiconPipeline(model=model, tokenizer=tokenizer, device=arguments.device)
-    taught = teach(loaded_teachers, raw_texts, labels) if teachers else ()
-    examples, pool = make_examples(records, taught, model.config.label2id, recipe)
-    del start, terms, loaded_teachers, old
-
-    trainee, update_model = starting.split_off_trainee(model, vocabulary)
-
-    def score_dev() -> dict[str, Any]:
-        update_model()
-        return score(dev_records, tag_records(pipeline, dev_records))
-
-    if recipe.freeze_vectors:
-        for name, table in trainee.embeddings.tables.items():
-            freeze_rows(table, starting.own_rows(model, name, vocabulary))
-    if recipe.freeze_encoder and model.bert and trainee.bert:
-        freeze_encoder(trainee.bert, torch.bfloat16 if arguments.bf16 else torch.float32)
-        freeze_encoder(model.bert, torch.float32)
-    hint_share = recipe.hint_share if model.config.use_word_sets else 0
-    collator = Collator(pool, tokenizer, records, model.config.tags, hint_share, seed)
-    trainer = RecipeTrainer(recipe, score_dev, arguments, examples, model=trainee, data_collator=collator)
-    trainer.accelerator.wait_for_everyone()
-    if arguments.should_save:
-        work.claim()
-    with core_for_each_direction(trainee, arguments):
-        trainer.train(checkpoint)
-
-    scores = score_dev()
-    trainer.accelerator.wait_for_everyone()
-    if arguments.should_save:
-        with new_folder(output) as folder:
-            pipeline.save_pretrained(folder)
-            write_card(
-                folder,
-                repository or Path(output).resolve().name,
-                scores,
-                dataset_name,
-                public_name(from_model or recipe.encoder),
-                labels=labels,
-                records=len(records),
-                dev_records=len(dev_records),
-                preset=preset,
-                seed=seed,
-                epochs=round(trainer.state.epoch),
-                teachers=len(teachers),
-                words=len(vocabulary.lexicon),
-                sources=sources,
-            )
-        work.remove()
-        logger.info(f"Saved the best epoch to {output}: dev F1 {100 * scores['f1']:.2f}")
-        if repository:
-            hub.push(output, repository)
-    trainer.accelerator.wait_for_everyone()
+        start, parts = take_over(old, parts, keep_labels) if old else (None, parts)
+        labels = sorted(labels_of(parts.train).union(start.kept if start else ()))
+        material = Material(parts, labels, raw_texts, sources)
+        stage = Stage(work / "student", recipe, seed, teachers, start)
+        if distill:
+            stage = replace(stage, teachers=[distillation.train_teachers(material, stage, teacher_recipes)])
+        pipeline, scores, epochs = better_of(stage, fit(material, stage), parts)
+        if processes.is_first():
+            with new_folder(output) as folder:
+                pipeline.save_pretrained(folder)
+                write_card(
+                    folder,
+                    repository or Path(output).resolve().name,
+                    scores,
+                    dataset_name,
+                    public_name(from_model or recipe.encoder),
+                    labels=pipeline.model.crf.labels,
+                    records=len(parts.train),
+                    dev_records=len(parts.dev),
+                    preset=preset,
+                    seed=seed,
+                    epochs=epochs,
+                    teachers=len(stage.teachers),
+                    words=len(pipeline.tokenizer.lexicon),
+                    sources=sources.names,
+                )
+            if save_teacher:
+                distillation.save_teacher(Path(stage.teachers[0]), save_teacher)
+            what = "best epoch" if epochs else "starting model"
+            logger.info(f"Saved the {what} to {output}: dev F1 {100 * scores['f1']:.2f}")
+    if repository and processes.is_first():
+        hub.push(output, repository)
+    processes.wait_for_all()
     return scores
 
 
-def _train_and_dev(data: Any, dev: Any, recipe: Recipe, seed: int) -> tuple[list, list]:
-    corpus = read_corpus(data)
-    if dev is not None:
-        parts = {"train": corpus, "dev": read_corpus(dev)}
-    else:
-        kept, held_out = split_records(corpus.records, (1 - recipe.dev_share, recipe.dev_share), seed)
-        parts = {"train": Corpus(kept, corpus.notes), "dev": Corpus(held_out)}
-    logger.info(short_report(parts))
-    if not any(record["entities"] for record in parts["train"].records):
-        raise InputError("The training records hold no entities. Give labelled data.")
-    return parts["train"].records, parts["dev"].records
+def _check_options(
+    has_text: bool,
+    has_teachers: bool,
+    distill: bool,
+    save_teacher: PathLike | None,
+    from_model: PathLike | None,
+    keep_labels: bool | None,
+) -> None:
+    if (has_teachers or distill) and not has_text:
+        raise InputError("A teacher needs text to label. Add --unlabeled FILE.")
+    if keep_labels is not None and not from_model:
+        raise InputError("Only a model that trains further has labels to keep. Add --from MODEL.")
+    if save_teacher and not distill:
+        raise InputError("--save-teacher keeps the BERT that --distill trains. Add --distill.")
+    if save_teacher:
+        require_free_folder(save_teacher)
 
 
-def _lexicon_sources(sources: list, vectors: Mapping[str, PathLike], old: Any) -> tuple[BuiltLexicon, list]:
-    """Give the vocabulary and vectors to start from, and the terms to add."""
-    folders = [source for source in sources if not isinstance(source, tuple) and Path(source).is_dir()]
-    if len(folders) > 1:
-        raise InputError(
-            "Give one built lexicon at most. `softlexicon lexicon build` can join their sources."
-        )
-    if old and (folders or vectors):
-        raise InputError("A model that trains further keeps its own vectors. Give it term lists only.")
-    start = (
-        BuiltLexicon(old.tokenizer.vocabulary, sources=["the model that it started from"])
-        if old
-        else BuiltLexicon.load(Path(folders[0]))
-        if folders
-        else BuiltLexicon()
-    )
-    for table, path in vectors.items():
-        if table not in starting.SIZE_SETTINGS:
-            raise InputError(f"There are no {table!r} vectors. Use {', '.join(starting.SIZE_SETTINGS)}.")
-        start.vectors[table] = read_vectors(path)
-    return start, lexicons.read_all_terms([source for source in sources if source not in folders])
+def _digest(texts: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update(text.encode(errors="surrogatepass") + b"\0")
+    return digest.hexdigest()

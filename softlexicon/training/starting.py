@@ -2,22 +2,25 @@
 
 import copy
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from typing import Any
 
 import torch
 
 from datasets_scripts.errors import InputError
+from modeling_softlexicon.configuration_softlexicon import FORMAT_VERSION
 from modeling_softlexicon.modeling_softlexicon import VECTOR_DEVIATION
 from modeling_softlexicon.tags import tag_names
 from softlexicon.checkpoints.loading import (
     LexiconTokenizer,
     SoftLexiconConfig,
     SoftLexiconForTokenClassification,
+    SoftLexiconPipeline,
 )
-from softlexicon.lexicons.building import BuiltLexicon
-from softlexicon.lexicons.vectors import SIZE_SETTINGS, Repeatable, Vectors, match_rows, train_vectors
+from softlexicon.lexicons.vector_files import Vectors
+from softlexicon.lexicons.vectors import SIZE_SETTINGS, Repeatable, match_rows, train_vectors
+from softlexicon.training.further import Start
 from softlexicon.training.recipes import Recipe
 from tokenization_lexicon.vocabulary import Vocabulary
 from tokenization_lexicon.word_sets import SHARED_ROW
@@ -25,38 +28,48 @@ from tokenization_lexicon.word_sets import SHARED_ROW
 logger = logging.getLogger(__name__)
 
 Model = SoftLexiconForTokenClassification
-TUNABLE = {"dropout", "character_dropout", "word_dropout", "window_length"}  # these change no weight's shape
+# These change no weight's shape, or only the output layer's.
+TUNABLE = {
+    "dropout",
+    "convolution_dropout",
+    "character_dropout",
+    "word_dropout",
+    "window_length",
+    "entity_layers",
+}
 
 
-def grow_vocabulary(
-    start: BuiltLexicon, texts: Iterable[str], unlabeled: Iterable[str], terms: list, labels: list[str]
-) -> Vocabulary:
-    """Count the unlabelled text, then the training texts, so that the words that training sees come first."""
-    keys = {table: vectors.keys for table, vectors in start.vectors.items()}
-    characters = [key for key in keys.get("characters", ()) if len(key) == 1]
-    return start.vocabulary.extended(unlabeled, terms, labels, keys.get("words", ()), characters).extended(
-        texts
+def pipeline_on(device: torch.device, model: Model, tokenizer: LexiconTokenizer) -> SoftLexiconPipeline:
+    """Under `torchrun` a pipeline ignores `device`, and stays where its model is."""
+    return SoftLexiconPipeline(model=model.to(device), tokenizer=tokenizer, device=device)
+
+
+def untrained_model(
+    vocabulary: Vocabulary, labels: list[str], layers: int, recipe: Recipe, sizes: Mapping[str, int]
+) -> tuple[LexiconTokenizer, Model]:
+    settings = {"entity_layers": layers, **recipe.config, **sizes}
+    segmented = SoftLexiconConfig(**settings).segment_words != "none"
+    tokenizer = LexiconTokenizer(
+        vocabulary=vocabulary, count_exponent=recipe.count_exponent, segmented=segmented
     )
+    return tokenizer, Model.from_tokenizer(tokenizer, tag_names(labels), bert=recipe.encoder, **settings)
 
 
 def new_model(
     vocabulary: Vocabulary,
     labels: list[str],
-    given: dict[str, Vectors],
+    layers: int,
+    given: Mapping[str, Vectors],
     texts: Iterable[str],
     recipe: Recipe,
     seed: int,
 ) -> tuple[LexiconTokenizer, Model]:
     """Start each table from the `given` vectors, which set its size, or else from word2vec on `texts`."""
-    settings = recipe.config | {
-        SIZE_SETTINGS[table]: vectors.values.shape[1] for table, vectors in given.items()
-    }
-    segmented = SoftLexiconConfig(**settings).segment_words != "none"
-    tokenizer = LexiconTokenizer(
-        vocabulary=vocabulary, count_exponent=recipe.count_exponent, segmented=segmented
-    )
-    model = Model.from_tokenizer(tokenizer, tag_names(labels), bert=recipe.encoder, **settings)
-    names = vocabulary.row_names()
+    sizes = {SIZE_SETTINGS[table]: vectors.values.shape[1] for table, vectors in given.items()}
+    tokenizer, model = untrained_model(vocabulary, labels, layers, recipe, sizes)
+    if model.config.entity_layers > 1:
+        logger.info(f"The entities nest, so the model has {model.config.entity_layers} layers of them.")
+    names, folded = vocabulary.row_names(), Repeatable(lambda: map(vocabulary.fold_text, texts))
     for table, embedding in model.embeddings.tables.items():
         needed = own_rows(model, table, vocabulary)
         embedding.weight.data[needed.stop :] = 0  # training never reaches these, so they must hold no noise
@@ -64,7 +77,7 @@ def new_model(
             continue
         size = embedding.embedding_dim
         vectors = given.get(table) or train_vectors(
-            table, texts, vocabulary, size, recipe.vector_epochs, seed
+            table, folded, vocabulary, size, recipe.vector_epochs, seed
         )
         rows, values = match_rows(names[table], vectors)
         covered = ((rows >= needed.start) & (rows < needed.stop)).sum()
@@ -88,9 +101,10 @@ def own_rows(model: Model, table: str, vocabulary: Vocabulary) -> range:
 
 @torch.no_grad()
 def grown_model(
-    old: Any, vocabulary: Vocabulary, labels: list[str], settings: dict[str, Any]
+    start: Start, vocabulary: Vocabulary, labels: list[str], layers: int, settings: dict[str, Any]
 ) -> tuple[LexiconTokenizer, Model]:
     """Carry a pipeline's weights over to a larger vocabulary. A new item starts as what stood for it."""
+    old = start.pipeline
     for name in settings.keys() - TUNABLE:
         if settings[name] != getattr(old.model.config, name):
             raise InputError(f"{name} belongs to the model that training starts from, and cannot change.")
@@ -98,6 +112,9 @@ def grown_model(
     tokenizer.vocabulary = vocabulary
     config = copy.deepcopy(old.model.config)
     config.update(settings | vocabulary.layout() | {"id2label": dict(enumerate(tag_names(labels)))})
+    config.update(
+        {"format_version": FORMAT_VERSION, "renders_text": True, "entity_layers": len(old.model.crfs)}
+    )
     weights, old_vocabulary = old.model.state_dict(), old.tokenizer.vocabulary
     old_names, names = old_vocabulary.row_names(), vocabulary.row_names()
     for table, embedding in old.model.embeddings.tables.items():
@@ -111,9 +128,29 @@ def grown_model(
     weights["embeddings.character_rows"] = torch.from_numpy(vocabulary.character_rows())
     model = Model(config)
     model.load_state_dict(weights)
-    if labels != sorted(model.crf.labels):
-        model.relabel(labels)
+    layers = settings.get("entity_layers", max(layers, config.entity_layers if start.is_comparable else 1))
+    if labels != sorted(model.crf.labels) or layers != config.entity_layers:
+        model.relabel(labels, layers)
+        _lend(old.model, model, start.likes)
     return tokenizer, model
+
+
+def _lend(old: Model, model: Model, likes: Mapping[str, str]) -> None:
+    """Give each new label the outputs of the old one that it is like. The CRF soon learns its moves."""
+    lent = {
+        state: old_state
+        for label, like in likes.items()
+        for state, old_state in zip(
+            *(tag_names([name], old.crf.scheme) for name in (label, like)), strict=True
+        )
+    }
+    size, old_size = len(model.crf.states), len(old.crf.states)
+    for layer in range(len(model.crfs)):
+        rows = [layer * size + model.crf.states.index(state) for state in lent]
+        first = min(layer, len(old.crfs) - 1) * old_size
+        old_rows = [first + old.crf.states.index(state) for state in lent.values()]
+        model.classifier.weight[rows] = old.classifier.weight[old_rows]
+        model.classifier.bias[rows] = old.classifier.bias[old_rows]
 
 
 def split_off_trainee(model: Model, vocabulary: Vocabulary) -> tuple[Model, Callable[[], None]]:
@@ -141,5 +178,5 @@ def split_off_trainee(model: Model, vocabulary: Vocabulary) -> tuple[Model, Call
     return trainee, update_model
 
 
-def chained(*sources: Iterable[str]) -> Repeatable:
+def chained(*sources: Iterable[str]) -> Repeatable[str]:
     return Repeatable(lambda: chain(*sources))

@@ -1,44 +1,32 @@
-"""The `Trainer` behind `train`: two learning rates, frozen parts, and dev scores through the pipeline."""
+"""The `Trainer` behind `train`: two learning rates, pushed inputs, and dev scores through the pipeline."""
 
-import ctypes
-import logging
 import math
-import platform
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import torch
 from datasets import Dataset
 from safetensors.torch import load_file, save_file
-from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
-from tqdm import tqdm
-from transformers import EarlyStoppingCallback, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+from torch import Tensor, nn
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LambdaLR, LRScheduler
+from transformers import EarlyStoppingCallback, PrinterCallback, Trainer, TrainerControl, TrainingArguments
 from transformers.utils.logging import set_tqdm_hook
 
+from softlexicon.evaluation.rows import Scores
 from softlexicon.training.adversary import Adversary
+from softlexicon.training.collating import Collator
+from softlexicon.training.progress import Progress
 from softlexicon.training.recipes import Recipe
 
-logger = logging.getLogger(__name__)
-
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 ADVERSARY_FILE = "adversary.safetensors"
-MAX_EPOCHS = 100  # however few the examples
-CACHED_CHARACTERS = 1_000_000  # of a frozen encoder's features: 1.5 GB for BERT in bfloat16
+TIE = 1e-9  # the later epoch wins one
 
 
 def has_bfloat16() -> bool:
     if torch.cuda.is_available():
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
-def keep_freed_memory() -> None:
-    """Have glibc reuse large buffers. Otherwise each step maps and faults them anew, which is slow."""
-    if platform.libc_ver()[0] == "glibc":
-        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 2**29)
 
 
 def make_arguments(recipe: Recipe, folder: Path, seed: int) -> TrainingArguments:
@@ -70,37 +58,40 @@ def make_arguments(recipe: Recipe, folder: Path, seed: int) -> TrainingArguments
     return arguments
 
 
+def steps_per_epoch(examples: int, args: TrainingArguments) -> int:
+    return math.ceil(examples / (args.train_batch_size * args.world_size) / args.gradient_accumulation_steps)
+
+
 class RecipeTrainer(Trainer):
-    """`score_dev` gives the dev scores of the model as it stands."""
+    """`score_dev` scores the model as it stands. To be kept, an epoch must beat the last by about `slack`."""
+
+    optimizer: Optimizer | None
+    control: TrainerControl
 
     def __init__(
         self,
-        recipe: Recipe,
-        score_dev: Callable[[], dict],
+        model: nn.Module,
         args: TrainingArguments,
+        recipe: Recipe,
         examples: Dataset,
-        **kwargs: Any,
+        collator: Collator,
+        score_dev: Callable[[], Scores],
+        slack: float,
     ) -> None:
-        self.recipe, self.score_dev = recipe, score_dev
-        self.steps_per_epoch = math.ceil(
-            len(examples) / (args.train_batch_size * args.world_size) / args.gradient_accumulation_steps
-        )
-        if "num_train_epochs" not in recipe.arguments:
-            args.num_train_epochs = max(
-                recipe.epochs, min(math.ceil(recipe.min_steps / self.steps_per_epoch), MAX_EPOCHS)
-            )
+        self.recipe, self.score_dev, self.slack = recipe, score_dev, slack
+        self.steps_per_epoch = steps_per_epoch(len(examples), args)
+        args.num_train_epochs = recipe.epochs_for(self.steps_per_epoch)
         callbacks = [Progress(), *([EarlyStoppingCallback(recipe.patience)] if recipe.patience else [])]
-        super().__init__(args=args, train_dataset=examples, eval_dataset=[], callbacks=callbacks, **kwargs)
+        super().__init__(model, args, collator, examples, eval_dataset=[], callbacks=callbacks)
         self.remove_callback(PrinterCallback)
         self.adversary = None
         if recipe.adversarial_push and (size := self.model.embeddings.size):
-            lengths = [len(text) for text, _ in self.data_collator.pool]
+            lengths = [len(segment.text) for segment in collator.pool]
             self.adversary = Adversary(lengths, size, recipe.adversarial_push, self.accelerator)
-        keep_freed_memory()
 
-    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+    def create_optimizer(self, model: nn.Module | None = None) -> Optimizer:
         """Split off the encoder's parameters, which have a learning rate of their own."""
-        if self.optimizer is None:  # type: ignore[has-type]
+        if self.optimizer is None:
             decayed = set(self.get_decay_parameter_names(self.model))
             groups: dict[tuple[float, float], list[Tensor]] = {}
             for name, parameter in self.model.named_parameters():
@@ -121,14 +112,17 @@ class RecipeTrainer(Trainer):
             )
         return self.optimizer
 
-    def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
+    def create_scheduler(self, num_training_steps: int, optimizer: Optimizer | None = None) -> LRScheduler:
         if (decay := self.recipe.epoch_decay) is not None:
-            self.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(
-                optimizer or self.optimizer, lambda step: (1 - decay) ** (step // self.steps_per_epoch)
+            self.lr_scheduler = LambdaLR(
+                optimizer or self.create_optimizer(),
+                lambda step: (1 - decay) ** (step // self.steps_per_epoch),
             )
         return super().create_scheduler(num_training_steps, optimizer)
 
-    def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Tensor:
+    def training_step(
+        self, model: nn.Module, inputs: dict[str, Tensor], num_items_in_batch: Tensor | None = None
+    ) -> Tensor:
         segments = inputs.pop("segments")
         if not self.adversary:
             return super().training_step(model, inputs, num_items_in_batch)
@@ -145,80 +139,25 @@ class RecipeTrainer(Trainer):
         if self.adversary and checkpoint:
             self.adversary.directions.copy_(load_file(Path(checkpoint, ADVERSARY_FILE))["directions"])
 
-    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+    def evaluate(self, *args: object, **kwargs: object) -> dict[str, float]:
         scores = self.score_dev()
-        metrics = {f"eval_{name}": scores[name] for name in ("precision", "recall", "f1")}
-        metrics["eval_merit"] = scores["f1"] + 1e-12 * self.state.global_step  # the later epoch wins a tie
+        head_start = (self.slack + TIE) * self.state.global_step / self.state.max_steps
+        metrics = {
+            "eval_precision": scores["precision"],
+            "eval_recall": scores["recall"],
+            "eval_f1": scores["f1"],
+            "eval_merit": scores["f1"] + head_start,
+        }
         self.log(metrics)
-        self.control: Any = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
-    def save_model(self, *args: Any, **kwargs: Any) -> None:
+    def save_model(self, *args: object, **kwargs: object) -> None:
         hook = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
         try:
             super().save_model(*args, **kwargs)  # it would draw a bar of its own each epoch
         finally:
             set_tqdm_hook(hook)
 
-    def floating_point_ops(self, inputs: Any) -> int:
+    def floating_point_ops(self, inputs: object) -> int:
         return 0  # the stock estimate walks the model at every step
-
-
-class Progress(TrainerCallback):
-    """A bar on a terminal, and a line for each epoch."""
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        hidden = None if state.is_world_process_zero else True
-        self.bar = tqdm(
-            desc="Training", total=state.max_steps, initial=state.global_step, disable=hidden, leave=False
-        )
-        self.loss = math.nan
-        if state.is_world_process_zero:
-            processes = f" in {args.world_size} processes" * (args.world_size > 1)
-            logger.info(f"Training for {state.max_steps:,} steps on {args.device.type}{processes}.")
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self.bar.update()
-
-    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **kwargs: Any) -> None:
-        self.loss = logs.get("loss", self.loss)
-        if "eval_f1" in logs and state.is_world_process_zero:
-            self.bar.clear()
-            epoch = f"{state.epoch:.3g}/{state.num_train_epochs}"
-            logger.info(f"Epoch {epoch}: loss {self.loss:.3f}, dev F1 {100 * logs['eval_f1']:.2f}")
-
-    def on_train_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self.bar.close()
-
-
-def freeze_rows(table: torch.nn.Embedding, rows: range) -> None:
-    """Keep some vectors as they are. The shared ones in the same table still learn."""
-
-    def clear(parameter: Any) -> None:
-        parameter.grad[rows.start : rows.stop] = 0
-
-    table.weight.register_post_accumulate_grad_hook(clear)
-
-
-def freeze_encoder(bert: Any, dtype: torch.dtype) -> None:
-    """Stop the encoder from learning, and have it read each text only once."""
-    bert.requires_grad_(False)
-    read, cache = bert.forward, {}
-    room = CACHED_CHARACTERS
-
-    @torch.no_grad()
-    def cached(input_ids: Tensor, lengths: Tensor) -> Tensor:
-        nonlocal room
-        bert.eval()
-        keys = [tuple(ids[:length]) for ids, length in zip(input_ids.tolist(), lengths.tolist(), strict=True)]
-        fresh = {}
-        if rows := [row for row, key in enumerate(keys) if key not in cache]:
-            vectors = read(input_ids[rows], lengths[rows]).to(dtype)
-            fresh = {
-                keys[row]: values[: len(keys[row])].clone() for row, values in zip(rows, vectors, strict=True)
-            }
-            room -= sum(map(len, fresh))
-            cache.update(fresh if room >= 0 else {})
-        return pad_sequence([fresh[key] if key in fresh else cache[key] for key in keys], batch_first=True)
-
-    bert.forward = cached

@@ -1,22 +1,26 @@
 """Training a BiLSTM with a core for each direction. Its steps are too small to share among cores."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from transformers import TrainingArguments
+
+from modeling_softlexicon.encoders import BiLSTM
+from modeling_softlexicon.modeling_softlexicon import SoftLexiconForTokenClassification
 
 
 class _BothDirections(torch.autograd.Function):
     """Autograd has one CPU thread, so each direction gets a graph of its own."""
 
     @staticmethod
-    def forward(context: Any, pool: Executor, lstm: Any, inputs: Tensor, lengths: Tensor) -> Tensor:
+    def forward(context: Any, pool: Executor, lstm: BiLSTM, inputs: Tensor, lengths: Tensor) -> Tensor:
         is_autocast = torch.is_autocast_enabled("cpu")  # a thread does not inherit it
 
-        def run(direction: Any, *rest: Tensor) -> tuple[Tensor, Tensor]:
+        def run(direction: Callable[..., Tensor], *rest: Tensor) -> tuple[Tensor, Tensor]:
             values = inputs.detach().requires_grad_()
             with torch.enable_grad(), torch.autocast("cpu", enabled=is_autocast):
                 return values, direction(values, *rest)
@@ -35,20 +39,33 @@ class _BothDirections(torch.autograd.Function):
         return None, None, left_inputs.grad.add_(right_inputs.grad), None
 
 
+class _TwoCoreBiLSTM(BiLSTM):
+    """Stands in for a BiLSTM, with the same weights under the same names."""
+
+    def __init__(self, lstm: BiLSTM, pool: Executor) -> None:
+        nn.Module.__init__(self)
+        self.rightward, self.leftward, self.pool = lstm.rightward, lstm.leftward, pool
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        return _BothDirections.apply(self.pool, self, inputs, lengths)
+
+
 @contextmanager
-def core_for_each_direction(model: Any, arguments: Any) -> Iterator[None]:
+def core_for_each_direction(
+    model: SoftLexiconForTokenClassification, arguments: TrainingArguments
+) -> Iterator[None]:
     """Applies where the BiLSTM is nearly all the work, in one process on a CPU."""
-    threads = torch.get_num_threads()
+    threads, layers = torch.get_num_threads(), model.encoder.layers
     is_alone = arguments.device.type == "cpu" and arguments.world_size == 1
     if threads < 2 or not is_alone or model.bert or model.config.sequence_encoder != "lstm":
         yield
         return
-    lstm = model.encoder.layers["lstm"]
+    lstm = cast(BiLSTM, layers["lstm"])
     torch.set_num_threads(1)
     try:
         with ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            lstm.forward = lambda *inputs: _BothDirections.apply(pool, lstm, *inputs)
+            layers["lstm"] = _TwoCoreBiLSTM(lstm, pool)
             yield
     finally:
-        vars(lstm).pop("forward", None)
+        layers["lstm"] = lstm
         torch.set_num_threads(threads)

@@ -3,47 +3,86 @@
 import hashlib
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+
+from filelock import FileLock, Timeout
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
-from datasets_scripts.files.outputs import open_output
+from datasets_scripts.files.outputs import explaining_full_disk, open_output, require_free_folder
+from softlexicon.training import processes
+
+LOCK, STAMP = ".lock", "run.txt"
+# Each stage has a subfolder, with these and the `Trainer`'s checkpoints.
+FINISHED_MODEL, TEACHERS_LABELS = "model", "labels"
 
 
-class WorkFolder:
-    def __init__(self, output: PathLike, resume: bool) -> None:
-        target = Path(output).resolve()
-        self.path = target.with_name(f"{target.name}.training")
-        self._stamp = self.path / "run.txt"
-        if self.path.exists() and not self._stamp.exists() and any(self.path.glob("[!.]*")):
-            raise InputError(f"Training needs the name {self.path} for its work. Move that folder away.")
-        if not resume and self._checkpoints():
+def work_folder_of(output: PathLike) -> Path:
+    target = Path(output).resolve()
+    return target.with_name(f"{target.name}.training")
+
+
+@contextmanager
+def working_beside(output: PathLike, resume: bool) -> Iterator[Path]:
+    """Give the folder to this run and its owner alone. It stays only if a stopped run has progress in it."""
+    folder = work_folder_of(output)
+    if not processes.is_first():
+        processes.wait_for_all()
+        yield folder
+        return
+    if folder.exists() and not (folder / STAMP).exists() and any(folder.glob("[!.]*")):
+        raise InputError(f"Training needs the name {folder} for its work. Move that folder away.")
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    lock = FileLock(folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another training is writing {output}. Wait for it, or choose another.") from None
+    is_finished = False
+    try:
+        require_free_folder(output)
+        if not resume and _has_progress(folder):
             raise InputError(
-                f"{self.path} holds an unfinished run. Add --resume to go on with it, or delete it."
+                f"{folder} holds an unfinished run. Add --resume to go on with it, or delete it."
             )
+        processes.wait_for_all()
+        with explaining_full_disk(folder):
+            yield folder
+        is_finished = True
+    finally:
+        is_spent = is_finished or not _has_progress(folder)
+        lock.release()
+        if is_spent:
+            shutil.rmtree(folder, ignore_errors=True)
 
-    def _checkpoints(self) -> list[Path]:
-        """The complete ones, oldest first. `Trainer` writes the state file last."""
-        complete = []
-        for state in self.path.glob("checkpoint-*/trainer_state.json"):
-            try:
-                complete.append((json.loads(state.read_bytes())["global_step"], state.parent))
-            except ValueError:
-                continue
-        return [folder for _, folder in sorted(complete)]
 
-    def last_checkpoint(self, run: Any) -> str | None:
-        """Where to go on from. `run` holds all that decides the weights, and must be as it was."""
-        self._digest = hashlib.sha256(json.dumps(run, sort_keys=True, default=str).encode()).hexdigest()
-        checkpoints = self._checkpoints()
-        if checkpoints and self._stamp.read_text("ascii") != self._digest:
-            raise InputError(f"The run in {self.path} had other data or settings. Repeat them, or delete it.")
-        return str(checkpoints[-1]) if checkpoints else None
+def require_same_run(folder: Path, run: object) -> None:
+    """`run` holds all that decides the weights. A run that goes on must have it as it was."""
+    digest = hashlib.sha256(json.dumps(run, sort_keys=True, default=str).encode()).hexdigest()
+    if processes.is_first():
+        if _has_progress(folder) and (folder / STAMP).read_text("ascii") != digest:
+            raise InputError(f"The run in {folder} had other data or settings. Repeat them, or delete it.")
+        with open_output(folder / STAMP) as stamp:
+            stamp.write(digest)
+    processes.wait_for_all()
 
-    def claim(self) -> None:
-        with open_output(self._stamp) as stamp:
-            stamp.write(self._digest)
 
-    def remove(self) -> None:
-        shutil.rmtree(self.path)
+def last_checkpoint(stage: Path) -> str | None:
+    """The latest that is complete. `Trainer` writes the state file last."""
+    complete = []
+    for state in stage.glob("checkpoint-*/trainer_state.json"):
+        try:
+            complete.append((json.loads(state.read_bytes())["global_step"], str(state.parent)))
+        except ValueError:
+            continue
+    return max(complete)[1] if complete else None
+
+
+def _has_progress(folder: Path) -> bool:
+    return any(
+        last_checkpoint(stage) or (stage / FINISHED_MODEL).exists() or any(stage.glob(f"{TEACHERS_LABELS}*"))
+        for stage in [folder, *filter(Path.is_dir, folder.iterdir())]
+    )

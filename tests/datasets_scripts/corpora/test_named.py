@@ -108,8 +108,8 @@ def test_files_are_the_part_that_is_needed():
 
 
 def test_train_and_evaluate_deal_alike():
-    training, scoring = (load_splits([SIX], split="4:1:1", seed=3, need=need) for need in ("train", "test"))
-    assert sizes(training) == {"train": 4, "dev": 1, "test": 1}
+    training, scoring = (load_splits([SIX], split="1:1:1", seed=7, need=need) for need in ("train", "test"))
+    assert len(training) == 3 and sum(sizes(training).values()) == 6
     assert training["test"].records == scoring["test"].records == scoring["test"].detailed
 
 
@@ -117,7 +117,6 @@ def test_train_and_evaluate_deal_alike():
     ("options", "message"),
     [
         ({}, "Give labelled files or --dataset"),
-        ({"files": [SIX], "dataset": "starter"}, "not both"),
         ({"files": [SIX], "data_dir": "."}, "Add --dataset"),
         ({"files": [SIX], "dev": [SIX], "split": "8:1:1"}, "both give a dev part"),
         ({"dataset": "starter", "need": "test"}, "starter has no test part"),

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from datasets_scripts.corpus import read_corpus
 from datasets_scripts.errors import InputError
-from datasets_scripts.splits import split_records
+from datasets_scripts.splits import Split, deal
 from softlexicon.cli.evaluate import evaluate
 from softlexicon.evaluation.scoring import score
 from tests.support.common import ROOT
@@ -59,7 +59,7 @@ def test_predictions_may_come_in_any_labelled_form(path):
 
 
 def test_a_split_scores_its_test_part_and_sees_its_train_part(gold, saved):
-    train, _, test = split_records(gold, (1, 1, 1), seed=7)
+    train, _, test = deal(gold, Split.parse("1:1:1", 7)).values()
     assert scores_of("--predictions", saved(test), GOLD, "--split", "1:1:1", "--seed", 7) == score(
         test, test, train
     )
@@ -79,6 +79,16 @@ def test_a_model_is_scored_on_what_it_tags(gold, tmp_path):
     assert scores == score(gold, tag_records(load(tmp_path), gold)) and scores["predicted"] > 0
     with pytest.raises(InputError, match="a model or --predictions, not both"):
         run("--predictions", GOLD, tmp_path, GOLD)
+
+
+def test_labels_are_mapped_and_chosen(gold, saved):
+    gold[2]["entities"][1]["label"] = "drug"
+    predictions = "--predictions", saved(gold), GOLD
+    assert scores_of(*predictions)["f1"] < scores_of(*predictions, "--map", "drug=药物")["f1"] == 1
+    assert list(scores_of(*predictions, "--map", "drug=药物", "--only", "药物")["by_type"]) == ["药物"]
+    for wrong in ("--map", "drugs=药物"), ("--only", "药"), ("--map", "drug"):
+        with pytest.raises(InputError, match=wrong[0]):
+            run(*predictions, *wrong)
 
 
 def test_repairs_and_types_with_other_names_are_reported(gold, saved):

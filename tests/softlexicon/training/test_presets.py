@@ -2,11 +2,14 @@
 
 import json
 
+import numpy as np
 import pytest
 import torch
 from transformers import AutoModel, BertTokenizer
 
 import softlexicon
+from modeling_softlexicon.windows import cut
+from softlexicon.training import teaching
 from softlexicon.training.recipes import PRESETS
 from tests.support.common import SMALL, approximately, tag_alone
 
@@ -59,18 +62,18 @@ def test_the_embedding_kernel_agrees_with_the_module(ner, texts, unused):
         parameter.data.normal_()
     features = dict(ner.tokenizer(texts, padding=True, return_tensors="pt"))
     inside = features["attention_mask"].bool()
+    compiled = model.embeddings.as_arrays().embed(*ner.tokenizer.featurizer.joined(texts))
     torch.testing.assert_close(
-        model.embeddings.from_joined(*ner.tokenizer.joined(texts))[inside],
-        model.inputs(features, inside.sum(1))[inside],
+        torch.from_numpy(compiled)[inside], model.inputs(features, inside.sum(1))[inside]
     )
 
 
 def test_the_embedding_kernel_refuses_an_id_with_no_vector(ner):
     model = softlexicon.SoftLexiconForTokenClassification.from_tokenizer(ner.tokenizer, ["X"])
-    features, bounds = ner.tokenizer.joined(["胃癌"])
+    features, bounds = ner.tokenizer.featurizer.joined(["胃癌"])
     features["set_word_ids"][0] = model.config.word_rows
     with pytest.raises(ValueError, match="damaged"):
-        model.embeddings.from_joined(features, bounds)
+        model.embeddings.as_arrays().embed(features, bounds)
 
 
 def test_every_checkpoint_stands_alone_and_saves_again(python, folders, checkpoint, texts):
@@ -83,23 +86,27 @@ def test_every_checkpoint_stands_alone_and_saves_again(python, folders, checkpoi
 
 
 @pytest.mark.parametrize("name", VARIANTS)
-def test_the_fp32_graph_gives_the_same_entities(folders, texts, name):
-    softlexicon.export(folders[name], fp32=True)
-    assert softlexicon.load(folders[name], backend="onnx")(texts) == approximately(
-        softlexicon.load(folders[name])(texts)
-    )
+def test_the_fp32_graph_gives_the_same_entities(folders, texts, name, tmp_path):
+    ner = softlexicon.load(folders[name], "cpu")
+    ner.model.classifier.bias.data[0] -= 5  # against O, so that a barely trained model finds much
+    ner.save_pretrained(tmp_path)
+    softlexicon.export(tmp_path, fp32=True)
+    expected = ner(texts)
+    assert sum(map(len, expected)) > 20
+    assert softlexicon.load(tmp_path, backend="onnx")(texts) == approximately(expected)
 
 
 @pytest.mark.parametrize("name", ["bert", "mhsa-bilstm-crf"])
 @torch.no_grad()
 def test_the_int8_graph_gives_nearly_the_same_emissions(folders, texts, name):
     softlexicon.export(folders[name])
-    ner = softlexicon.load(folders[name], backend="onnx")
-    features, lengths = dict(ner.tokenizer(texts[-1], return_tensors="pt")), torch.tensor([len(texts[-1])])
     rounded, exact = (
-        model.emissions(model.inputs(features, lengths), lengths) for model in (ner.tagger.model, ner.model)
+        softlexicon.load(folders[name], "cpu", backend).backend.emissions(
+            texts[-1:], np.array([len(texts[-1])])
+        )
+        for backend in ("onnx", "torch")
     )
-    assert 0 < (rounded - exact).norm() < 0.05 * exact.norm()
+    assert 0 < np.linalg.norm(rounded - exact) < 0.05 * np.linalg.norm(exact)
 
 
 def test_an_encoder_is_tuned_or_frozen_and_leaves_no_path(folders, tiny_bert):
@@ -121,11 +128,22 @@ def test_an_encoder_is_tuned_or_frozen_and_leaves_no_path(folders, tiny_bert):
     assert json.loads((folders["bert"] / "config.json").read_bytes())["bert"]["model_type"] == "bert"
 
 
-def test_a_long_text_is_read_whole_by_the_encoder(folders):
+def test_a_long_text_is_read_whole_by_the_encoder(folders, texts):
     bert = softlexicon.load(folders["bert"], "cpu").model.bert
-    ids = torch.full((1, 600), ord("肝"))
+    ids = torch.tensor([list(map(ord, texts[-1][:600]))])
     features = bert(ids, torch.tensor([600]))[0]
-    assert features.abs().sum(1).min() > 0
+    margin = bert.capacity // 8
+    for start, end, first, after in cut(600, bert.capacity - 2 * margin, (), margin):
+        alone = bert(ids[:, start:end], torch.tensor([end - start]))[0]
+        torch.testing.assert_close(features[first:after], alone[first - start : after - start])
+    assert len(features.unique(dim=0)) > 500
+
+
+def test_a_teacher_that_is_all_encoder_runs_in_bfloat16(folders, texts, monkeypatch):
+    monkeypatch.setattr(teaching, "has_bfloat16", lambda: True)
+    teacher = teaching.load_teacher(folders["bert-bilstm-crf"], [], torch.device("cpu"))
+    assert teacher.model.bert.model.dtype == torch.bfloat16
+    assert len(teacher(texts)) == len(texts)
 
 
 def test_an_encoder_without_chinese_characters_is_refused(ner, tmp_path):

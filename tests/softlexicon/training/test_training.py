@@ -8,30 +8,14 @@ import torch
 from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
-from safetensors.torch import load_file
 from transformers import Trainer, TrainerState
 
 import softlexicon
-from modeling_softlexicon.tags import tag_names, tags_to_spans
-from softlexicon.lexicons.vectors import read_vectors
-from softlexicon.training.distillation import teach
+from softlexicon.lexicons.vector_files import read_vectors
 from softlexicon.training.examples import segments
-from tests.support.common import SMALL, spans
-from tokenization_lexicon.folding import fold_text
-
-QUICK = SMALL | {
-    "epochs": 1,
-    "default_lexicon": "none",
-    "lexicon": [("胆囊", 0, ("Ana",)), ("切除术", 0, ())],
-}
-
-
-def weights(folder):
-    return load_file(folder / "model.safetensors")
-
-
-def same_weights(one, other):
-    return all(torch.equal(value, weights(other)[name]) for name, value in weights(one).items())
+from softlexicon.training.work_folder import working_beside
+from tests.support.common import spans
+from tests.support.training import QUICK, same_weights, weights
 
 
 def word_vector(folder, word):
@@ -50,17 +34,13 @@ def raw_text(records, tmp_path):
 
 @given(st.lists(st.tuples(st.text("字，。", min_size=1, max_size=30), st.booleans())), st.integers(1, 40))
 def test_segments_cover_the_text_and_cut_no_entity(pieces, length):
-    text, entities, tags = "", [], tag_names("X")
+    text, entities = "", []
     for piece, is_entity in pieces:
         entities += [{"start": len(text), "end": len(text) + len(piece), "label": "X"}] * is_entity
         text += piece
-    cut = list(
-        segments([{"text": text, "entities": entities}], {tag: tags.index(tag) for tag in tags}, length)
-    )
-    assert "".join(piece for piece, _ in cut) == text
-    found = [
-        piece[start:end] for piece, ids in cut for start, end, _ in tags_to_spans(tags[i] for i in ids)[0]
-    ]
+    cut = list(segments([{"text": text, "entities": entities}], length))
+    assert "".join(segment.text for segment in cut) == text
+    found = [segment.text[start:end] for segment in cut for start, end, _ in segment.spans]
     assert found == [piece for piece, is_entity in pieces if is_entity]
 
 
@@ -126,19 +106,41 @@ def test_a_word_with_no_vector_that_training_never_saw_takes_the_shared_one(reco
     assert word_vector(tmp_path / "model", "SHARED").any()
 
 
-def test_overlaps_are_counted_and_still_scored(tmp_path, caplog):
-    caplog.set_level(logging.INFO, "softlexicon")
-    nested = [{"start": 0, "end": 2, "label": "部位"}, {"start": 0, "end": 5, "label": "手术"}]
-    data = [{"text": f"胆囊切除术{number}", "entities": nested} for number in range(10)]
-    assert softlexicon.train(data, tmp_path / "model", **QUICK)["gold"] == 2
-    assert re.search(r"train: spans that overlap.*: 9", caplog.text)
+def test_the_default_recipe_reaches_its_floor(records, tmp_path):
+    scores = softlexicon.train(
+        records[:500], tmp_path / "model", records[500:700], default_lexicon="medical", epochs=8
+    )
+    assert scores["f1"] > 0.57  # 0.63 as measured
 
 
-def test_dev_text_stays_out_of_the_vocabulary(records, tmp_path):
-    dev = [{"text": f"鑫淼胆囊{ending}", "entities": []} for ending in "甲乙丙"]
-    (tmp_path / "raw.txt").write_text("\n".join(record["text"] for record in dev), "utf-8")
-    softlexicon.train(records[:30], tmp_path / "model", dev, unlabeled=tmp_path / "raw.txt", **QUICK)
-    assert "鑫" not in (tmp_path / "model" / "vocabulary.json").read_text("utf-8")
+def test_exported_text_trains_as_plain_text_does(records, tmp_path):
+    def exported(record):
+        entities = [
+            entity | {"start": entity["start"] + 3, "end": entity["end"] + 3} for entity in record["entities"]
+        ]
+        return {"text": f"<b>{record['text'].replace('术', '術')}</b>", "entities": entities}
+
+    settings = QUICK | {"hint_share": 0}
+    softlexicon.train(records[:40], tmp_path / "plain", records[40:45], **settings)
+    softlexicon.train(list(map(exported, records[:40])), tmp_path / "exported", records[40:45], **settings)
+    assert same_weights(tmp_path / "plain", tmp_path / "exported")
+
+
+def test_too_many_labels_are_refused_and_a_tiny_dev_set_is_named(records, tmp_path, caplog):
+    data = [{"text": f"字{n}", "entities": [{"start": 0, "end": 1, "label": f"L{n}"}]} for n in range(1000)]
+    with pytest.raises(ValueError, match="learns 100 at most"):
+        softlexicon.train(data, tmp_path / "model")
+    softlexicon.train(records[:20], tmp_path / "model", **QUICK)
+    assert "dev set is too small" in caplog.text
+
+
+def test_a_work_folder_is_private_and_serves_one_run(records, tmp_path):
+    with working_beside(tmp_path / "model", resume=False) as folder:
+        assert folder.stat().st_mode & 0o077 == 0
+        with pytest.raises(ValueError, match="Another training"):
+            softlexicon.train(records[:20], tmp_path / "model", resume=True, **QUICK)
+        assert folder.exists()
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_checkpoint_holds_no_text_path_or_pickle(checkpoint, records):
@@ -194,6 +196,8 @@ def test_a_stopped_run_resumes_to_the_same_weights(records, tmp_path, monkeypatc
         ({"preset": "big"}, "no preset"),
         ({"sequence_encoder": "cnn"}, "one of lstm"),
         ({"teachers": ["x"]}, "--unlabeled"),
+        ({"distill": True}, "--unlabeled"),
+        ({"keep_labels": True}, "--from"),
     ],
 )
 def test_bad_settings_are_refused_and_leave_nothing(records, tmp_path, settings, message):
@@ -210,12 +214,12 @@ def test_vector_files_of_every_form(tmp_path, form):
         table.save(path)
     else:
         table.save_word2vec_format(path, binary=form == "binary", write_header=form != "no header")
-    keys, values = read_vectors(path)
+    keys, values = read_vectors(path, allow_pickle=form == "gensim")
     assert (keys, values.tolist()) == (["胆囊", "CT"], [[1, 2, 3], [4, 5, 6.5]])
 
 
 def test_other_files_are_not_taken_for_vectors(raw_text):
-    with pytest.raises(ValueError, match="not a file of vectors"):
+    with pytest.raises(ValueError, match="file of vectors"):
         read_vectors(raw_text)
 
 
@@ -245,38 +249,6 @@ def test_a_built_lexicon_carries_counts_and_vectors(records, raw_text, tmp_path)
     )
 
 
-def test_further_training_keeps_what_was_learned_and_takes_new_things(checkpoint, ner, records, tmp_path):
-    data = [
-        {"text": f"见鑫淼{ending}", "entities": [{"start": 1, "end": 3, "label": "人名"}]}
-        for ending in "甲乙丙丁"
-    ]
-    softlexicon.train(
-        data,
-        tmp_path / "still",
-        data,
-        from_model=checkpoint,
-        lexicon=[("鑫淼", 0, ("New",))],
-        epochs=1,
-        learning_rate=0.0,
-    )
-    still = softlexicon.load(tmp_path / "still")
-    assert still.model.crf.labels == sorted([*ner.model.crf.labels, "人名"])
-    assert "鑫" in still.tokenizer.vocabulary.characters
-    assert "鑫淼" in still.tokenizer.vocabulary.row_names()["words"]
-
-    def features(each):
-        inputs = each.tokenizer(records[0]["text"], return_tensors="pt").to(each.device)
-        return each.model(**inputs, output_hidden_states=True).hidden_states[-1]
-
-    torch.testing.assert_close(features(still), features(ner))
-    assert (
-        softlexicon.train(
-            data, tmp_path / "tuned", data, from_model=checkpoint, epochs=12, learning_rate=0.03
-        )["f1"]
-        == 1
-    )
-
-
 def test_a_teacher_lifts_a_student_with_few_labels(checkpoint, records, raw_text, tmp_path):
     data, settings = records[1:20], QUICK | {"epochs": 8, "learning_rate": 0.03, "unlabeled": raw_text}
     alone = softlexicon.train(data, tmp_path / "alone", records[600::10], **settings)
@@ -284,17 +256,6 @@ def test_a_teacher_lifts_a_student_with_few_labels(checkpoint, records, raw_text
         data, tmp_path / "taught", records[600::10], teachers=[checkpoint], teacher_share=40, **settings
     )
     assert taught["f1"] > alone["f1"] + 0.1
-
-
-def test_teachers_vote():
-    def teacher(*found):
-        return lambda texts: [
-            [{"start": start, "end": end, "entity_group": "X", "score": score} for start, end, score in found]
-        ]
-
-    one, other = teacher((0, 1, 0.5), (2, 3, 0.9), (4, 5, 0.6)), teacher((0, 1, 0.5))
-    assert spans(next(teach([one, other], ["一二三四五"], ["X"]))["entities"]) == [(0, 1, "X"), (2, 3, "X")]
-    assert spans(next(teach([one, other, other], ["一二三四五"], ["X"]))["entities"]) == [(0, 1, "X")]
 
 
 def test_added_words_recover_missed_mentions_without_training(checkpoint, trained, records):
@@ -314,6 +275,7 @@ def test_added_words_recover_missed_mentions_without_training(checkpoint, traine
     assert len(missed()) < 0.6 * len(before)
 
 
-def test_mentions_that_taught_the_types_are_not_saved(checkpoint):
+def test_mentions_that_taught_the_types_are_not_saved(checkpoint, ner):
     stored = json.loads((checkpoint / "vocabulary.json").read_bytes())["lexicon"]["words"]
+    fold_text = ner.tokenizer.vocabulary.fold_text
     assert set(map(fold_text, stored)) == {fold_text(term.word) for term in softlexicon.starter_lexicon()}

@@ -1,0 +1,68 @@
+"""How long stages will take, from a few timed steps on this machine."""
+
+import math
+import time
+from collections.abc import Sequence
+
+import torch
+
+from softlexicon.training.collating import Collator
+from softlexicon.training.examples import segments
+from softlexicon.training.fitting import Material, Stage
+from softlexicon.training.nesting import layers_needed
+from softlexicon.training.starting import untrained_model
+from softlexicon.training.trainer import make_arguments, steps_per_epoch
+from tokenization_lexicon.vocabulary import Vocabulary
+
+TAGGING_SHARE = 0.3  # of the time to train on the same text
+OVERHEAD = 1.3  # for padding, the optimizer, saving and starting vectors
+
+
+def expected_seconds(material: Material, stages: Sequence[Stage]) -> list[float]:
+    """Teachers are taken to be as fast as the stage before. This also opens any encoder early."""
+    own, dev = (
+        sum(len(each["text"]) for each in part) for part in (material.parts.train, material.parts.dev)
+    )
+    raw = sum(map(len, material.raw_texts))
+    seconds, teacher_pace = [], 0.0
+    for stage in stages:
+        recipe, pace = stage.recipe, _seconds_a_character(material, stage)
+        arguments = make_arguments(recipe, stage.folder, stage.seed)
+        taught = min(raw, recipe.taught_characters) if stage.teachers else 0
+        in_epoch = own + min(taught, recipe.teacher_share * own)
+        examples = len(list(segments(material.parts.train, recipe.segment_length))) * in_epoch / own
+        epochs = recipe.epochs_for(steps_per_epoch(math.ceil(examples), arguments))
+        training = epochs * pace * (in_epoch / arguments.world_size + TAGGING_SHARE * dev)
+        teaching = len(stage.teachers) * teacher_pace * TAGGING_SHARE * taught / arguments.world_size
+        seconds.append(OVERHEAD * (training + teaching))
+        teacher_pace = pace
+    return seconds
+
+
+def _seconds_a_character(material: Material, stage: Stage) -> float:
+    records, arguments = material.parts.train, make_arguments(stage.recipe, stage.folder, stage.seed)
+    pool = sorted(segments(records, stage.recipe.segment_length), key=lambda segment: len(segment.text))
+    pool = pool[len(pool) // 2 :][: arguments.train_batch_size]
+    vocabulary = Vocabulary().extended(segment.text for segment in pool)
+    tokenizer, model = untrained_model(vocabulary, material.labels, layers_needed(records), stage.recipe, {})
+    if model.bert and stage.recipe.freeze_encoder:
+        model.bert.requires_grad_(False)
+    batch = Collator(pool, tokenizer, [], model.config, 0, 0).batch(pool)
+    batch = {name: values.to(arguments.device) for name, values in batch.items()}
+    model.to(arguments.device).train()
+
+    def step() -> float:
+        started = time.perf_counter()
+        with torch.autocast(arguments.device.type, torch.bfloat16, arguments.bf16):
+            loss = model(**batch).loss
+        loss.backward()
+        loss.item()  # waits for a GPU
+        return time.perf_counter() - started
+
+    step()  # the first one compiles and allocates
+    return step() / sum(len(segment.text) for segment in pool)
+
+
+def spoken(seconds: float) -> str:
+    minutes = max(round(seconds / 60), 1)
+    return f"{minutes} min" if minutes < 100 else f"{minutes / 60:.1f} h"
