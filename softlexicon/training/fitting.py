@@ -9,6 +9,7 @@ import torch
 from transformers import set_seed
 
 from datasets_scripts.corpora.mixing import answerable
+from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.records import Record
 from datasets_scripts.splits import CONFIG_KEY
@@ -106,6 +107,11 @@ def fit(material: Material, stage: Stage) -> Fitted:
     processes.wait_for_all()
     with core_for_each_direction(trainee, arguments):
         trainer.train(checkpoint)
+    if not all(weight.isfinite().all() for weight in trainee.parameters()):
+        raise InputError(
+            f"Training diverged at the learning rate {arguments.learning_rate:g}. "
+            f"Delete {stage.folder.parent}, and train with a lower one: --set learning_rate=VALUE."
+        )
     scores = score_dev()
     processes.wait_for_all()
     return Fitted(pipeline, scores, round(trainer.state.epoch))

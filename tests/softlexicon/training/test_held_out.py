@@ -45,10 +45,9 @@ def test_a_split_is_held_out_and_remembered(command, tmp_path):
     command("train", MARKED, "-o", model, *options, *QUICK_OPTIONS)
     parts = deal(records, Split.parse("8:1:1", 1))
     vocabulary = softlexicon.load(model).tokenizer.vocabulary
-    stored = [
-        record for record in records if vocabulary.fold_text(record["text"][-2]) in vocabulary.characters
-    ]
-    assert stored == parts["train"]
+    marks = set(vocabulary.fold_text("".join(record["text"][-2] for record in records)))
+    learned = set(vocabulary.fold_text("".join(record["text"][-2] for record in parts["train"])))
+    assert marks.intersection(vocabulary.characters) == learned != marks
 
     softlexicon.write_records(
         [*records[::-1], parts["train"][0] | {"text": "患者0号行阑尾切除术。"}], tmp_path / "more.jsonl"

@@ -26,6 +26,7 @@ def folders(tmp_path_factory, records, tiny_bert):
     for name, (preset, settings) in VARIANTS.items():
         small = SMALL | {"attention_size": 8, "attention_heads": 2, "epochs": 2, "learning_rate": 0.03}
         small |= {"encoder": tiny_bert} if "encoder" in PRESETS[preset] else {}
+        small |= {"learning_rate": 0.004} if preset == "fast" else {}
         data = records[:100], root / name, records[100:105]
         softlexicon.train(*data, preset=preset, lexicon=lexicon, default_lexicon="none", **small | settings)
     return {name: root / name for name in VARIANTS}

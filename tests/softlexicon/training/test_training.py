@@ -134,6 +134,12 @@ def test_too_many_labels_are_refused_and_a_tiny_dev_set_is_named(records, tmp_pa
     assert "dev set is too small" in caplog.text
 
 
+def test_weights_that_diverged_are_not_saved(records, tmp_path):
+    with pytest.raises(ValueError, match="diverged"):
+        softlexicon.train(records[:100], tmp_path / "model", preset="fast", learning_rate=1e3, **QUICK)
+    assert not (tmp_path / "model").exists()
+
+
 def test_a_work_folder_is_private_and_serves_one_run(records, tmp_path):
     with working_beside(tmp_path / "model", resume=False) as folder:
         assert folder.stat().st_mode & 0o077 == 0
