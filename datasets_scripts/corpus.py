@@ -2,22 +2,21 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.files.json_values import JSON_ENDINGS, looks_like_json, read_json
-from datasets_scripts.files.lines import PathLike, ending_of, name_of, read_lines, require_file
-from datasets_scripts.files.tables import EXCEL_ENDINGS, TABLE_ENDINGS, NoHeaderError
-from datasets_scripts.formats.collecting import Corpus
-from datasets_scripts.formats.json_forms import TAG_KEYS, read_objects
+from datasets_scripts.files.lines import PathLike, ending_of, name_of, require_file
+from datasets_scripts.files.telling import SAMPLES, tell
+from datasets_scripts.formats import brat, ccks2017
+from datasets_scripts.formats.collecting import Collector, Corpus
 from datasets_scripts.formats.reading import Reading
-from datasets_scripts.formats.standoff import read_brat, read_brat_folder, read_piped
-from datasets_scripts.formats.tagged import is_tag_line, read_conll
-from datasets_scripts.formats.term_contexts import read_term_contexts
+from datasets_scripts.formats.registry import read_format
 from datasets_scripts.quoting import brief
+from datasets_scripts.records import Record
 
 if TYPE_CHECKING:
     import datasets
@@ -25,20 +24,22 @@ if TYPE_CHECKING:
 __all__ = ["Corpus", "Reading", "load_corpus", "load_hub_dataset", "read_corpus", "read_dataset"]
 
 HUB_PREFIX = "hf:"  # explicit, so that a mistyped path is never sent to a server
+_OF_OBJECTS = ("label-studio", "doccano", "jsonl")
 
-Source = PathLike | Corpus | Iterable[Any]
+Source = PathLike | Corpus | Iterable[object]
 
 logger = logging.getLogger(__name__)
 
 
 def read_corpus(paths: Source, label: str | None = None, *, reading: Reading | None = None) -> Corpus:
-    """Read labelled text in any supported form, afresh on every call.
+    """Read labelled text in any supported format, afresh on every call, and log what was understood.
 
     `paths` is a file, a brat folder or `hf:owner/name[:config][@split]`, a list of these, a
     `datasets.Dataset`, or a list of records or of `tokens` with `ner_tags`. `label` names the type of
-    mentions that have none.
+    mentions that have none. `reading` settles what the content leaves open.
     """
-    label = label or (reading or Reading()).label
+    reading = reading or Reading()
+    reading = replace(reading, label=reading.label or label)
     if isinstance(paths, Corpus):
         return paths
     if isinstance(paths, Mapping):
@@ -47,32 +48,47 @@ def read_corpus(paths: Source, label: str | None = None, *, reading: Reading | N
             'Pass one split, such as dataset["train"], or a list of records.'
         )
     if hasattr(paths, "features"):
-        return _with_records(read_dataset(paths, "the dataset", label), "the dataset")
-    sources: list[Any] = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    if not sources or not all(isinstance(source, str | os.PathLike) for source in sources):
-        places = ((f"record {number}", record) for number, record in enumerate(sources, 1))
-        return _with_records(read_objects(places, label), "the list")
-    corpus = Corpus()
-    named = {Path(source) for source in sources}
-    for source in sources:
-        if ending_of(source) == ".txt" and Path(source).with_suffix(".ann") in named:
-            continue  # `brat/*` names each document twice
-        corpus.extend(_with_records(_read_source(source, label), name_of(source)))
-    return corpus
+        return _with_records(_read_dataset(paths, "the dataset", reading), "the dataset")
+    items = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    sources = [item for item in items if isinstance(item, str | os.PathLike)]
+    if not items or len(sources) < len(items):
+        places = [(f"record {number}", record) for number, record in enumerate(items, 1)]
+        return _with_records(_read_objects(places, reading), "the list")
+    once_each = {pair_of(source) or number: source for number, source in enumerate(sources)}.values()
+    read = [(name_of(each), _with_records(_read_source(each, reading), name_of(each))) for each in once_each]
+    whole = Corpus()
+    for _, alike in groupby(read, lambda pair: pair[1].understood):
+        names, corpus = [], Corpus()
+        for name, own in alike:
+            names.append(name)
+            corpus.extend(own)
+        _tell(names, corpus)
+        whole.extend(corpus)
+    return whole
 
 
-def load_corpus(paths: Source, label: str | None = None) -> "datasets.Dataset":
+def pair_of(source: PathLike) -> tuple[Path, Path] | None:
+    """Give both files of a document that is kept in two. `folder/*` names each such document twice."""
+    return ccks2017.pair_of(Path(source)) or brat.pair_of(Path(source))
+
+
+def load_corpus(
+    paths: Source, label: str | None = None, *, reading: Reading | None = None
+) -> "datasets.Dataset":
     """Read as `read_corpus` does, into a `datasets.Dataset` of records. Repairs are logged."""
     import datasets
 
-    corpus = read_corpus(paths, label)
+    from datasets_scripts.formats.features import LABELLED_RECORD, UNREVIEWED
+
+    corpus = read_corpus(paths, label, reading=reading)
     for what, count in corpus.notes.items():
         logger.warning("%s: %d", what, count)
-    number, string = datasets.Value("int64"), datasets.Value("string")
-    entity = {"start": number, "end": number, "label": string}
-    features = datasets.Features({"text": string, "entities": datasets.List(entity)})
+    records, features = corpus.records, LABELLED_RECORD
+    if any("unreviewed" in record for record in records):
+        records = [{"unreviewed": [], **record} for record in records]
+        features = datasets.Features({**features, "unreviewed": UNREVIEWED})
     try:
-        return datasets.Dataset.from_list(corpus.records, features)
+        return datasets.Dataset.from_list(records, features)
     except UnicodeEncodeError as error:
         raise InputError(
             f"The text {brief(error.object)} holds half of a surrogate pair, which a Dataset cannot store. "
@@ -80,7 +96,7 @@ def load_corpus(paths: Source, label: str | None = None) -> "datasets.Dataset":
         ) from None
 
 
-def load_hub_dataset(name: str) -> Mapping[str, Any]:
+def load_hub_dataset(name: str) -> Mapping[str, "datasets.Dataset"]:
     """Load the splits of `owner/name` or `owner/name:config`."""
     import datasets
 
@@ -96,6 +112,27 @@ def load_hub_dataset(name: str) -> Mapping[str, Any]:
         ) from error
 
 
+def samples_of(records: Sequence[Record]) -> Iterator[str]:
+    """Show mentions from across the records, with the text around them, so that a shift stands out."""
+    mentions = [(record["text"], entity) for record in records for entity in record["entities"]]
+    for text, entity in mentions[:: max(1, len(mentions) // SAMPLES)][:SAMPLES]:
+        start, end = entity["start"], entity["end"]
+        yield f"{text[max(0, start - 3) : start]}[{text[start:end]}]{text[end : end + 3]} {entity['label']}"
+
+
+def _tell(names: Sequence[str], corpus: Corpus) -> None:
+    labels = [entity["label"] for record in corpus.records for entity in record["entities"]]
+    counts = {
+        "records": len(corpus.records),
+        "mentions": len(labels),
+        "labels": len(set(labels)),
+        "texts with no mention": sum(not record["entities"] for record in corpus.records),
+    }
+    name = f"{names[0]} and {len(names) - 1:,} more" if names[1:] else names[0]
+    counted = ", ".join(f"{what}: {count:,}" for what, count in counts.items())
+    tell(f"{name}: read as {corpus.understood[0]}; {counted}", samples_of(corpus.records))
+
+
 def _with_records(corpus: Corpus, name: str) -> Corpus:
     if not corpus.records:
         dropped = "".join(f" ({what}: {count})" for what, count in corpus.notes.items())
@@ -103,65 +140,55 @@ def _with_records(corpus: Corpus, name: str) -> Corpus:
     return corpus
 
 
-def _read_source(source: PathLike, label: str | None) -> Corpus:
+def _read_source(source: PathLike, reading: Reading) -> Corpus:
     if str(source).startswith(HUB_PREFIX):
         name, _, split = str(source).removeprefix(HUB_PREFIX).replace("\\", "/").partition("@")
         splits = load_hub_dataset(name)
         if (split := split or "train") not in splits:
             raise InputError(f"{name} has no split {split!r}. Add one of @{', @'.join(splits)}.")
-        return read_dataset(splits[split], str(source), label)
-    path, ending = Path(source), ending_of(source)
-    if path.is_dir():
-        return read_brat_folder(path)
-    require_file(path)
-    if ending == ".ann" or (ending == ".txt" and path.with_suffix(".ann").exists()):
-        return read_brat(path if ending == ".ann" else path.with_suffix(".ann"))
-    try:
-        if ending == ".parquet":
-            return _read_parquet(path, label)
-        if ending in EXCEL_ENDINGS:
-            return read_term_contexts(path, label)
-        return _read_text_file(path, label)
-    except NoHeaderError as error:
-        if ending in TABLE_ENDINGS:
-            raise InputError(f"{error} Name its columns term (术语) and context (上下文).") from None
-        raise InputError(
-            f"{name_of(path)}: no labels were found. Give record JSON Lines, a token and its tag a line, "
-            "an export of doccano, Label Studio or brat, or a table of terms and contexts."
-        ) from None
-
-
-def _read_text_file(path: Path, label: str | None) -> Corpus:
-    """Tell the form from the first lines, since the file's ending says little."""
-    lines = list(read_lines(path))
-    head = list(islice(filter(str.strip, lines), 20))
-    if not head:
+        return _read_dataset(splits[split], str(source), reading)
+    collector = Collector(Path(source), reading)
+    if not collector.path.is_dir():
+        require_file(source)
+    if ending_of(source) == ".parquet" and (dataset := _nested_parquet(collector.path)):
+        return _read_dataset(dataset, str(source), reading)
+    if collector.is_text and not collector.head and not pair_of(source):
         return Corpus()
-    if not is_tag_line(head[0]) and looks_like_json(head[0]):
-        return read_objects(read_json(lines, path), label)
-    if "|||" in head[0]:
-        return read_piped(lines, path)
-    if 2 * sum(map(is_tag_line, head)) >= len(head):
-        return read_conll(lines, path, label)
-    if ending_of(path) in JSON_ENDINGS:
-        return read_objects(read_json(lines, path), label)
-    return read_term_contexts(path, label, lines)
+    return read_format(collector)
 
 
-def _read_parquet(path: Path, label: str | None) -> Corpus:
+def _nested_parquet(path: Path) -> "datasets.Dataset | None":
+    """A Parquet file with a column of lists holds records. Any other is a table."""
     import datasets
     import pyarrow.parquet
 
     try:
-        return read_term_contexts(path, label)
-    except NoHeaderError:
-        return read_dataset(datasets.Dataset(pyarrow.parquet.read_table(path)), str(path), label)
+        table = pyarrow.parquet.read_table(path)
+        return datasets.Dataset(table) if any(map(pyarrow.types.is_nested, table.schema.types)) else None
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read ({brief(str(error))}). Export it again.") from None
 
 
-def read_dataset(dataset: Any, name: str, label: str | None) -> Corpus:
-    """Read a `datasets.Dataset`, whose `ClassLabel` names numbered tags."""
-    features = dataset.features or {}
-    tags = next((features[key] for key in TAG_KEYS if key in features), None)
-    tag_names = getattr(getattr(tags, "feature", None), "names", ())
-    rows = enumerate(dataset.with_format(None), 1)
-    return read_objects(((f"{name}, row {number}", row) for number, row in rows), label, tag_names)
+def read_dataset(dataset: "datasets.Dataset", name: str, label: str | None) -> Corpus:
+    """Read one split of a dataset on the Hub, and log what was understood."""
+    corpus = _read_dataset(dataset, name, Reading(label=label))
+    if corpus.records:
+        _tell([name], corpus)
+    return corpus
+
+
+def _read_dataset(dataset: "datasets.Dataset", name: str, reading: Reading) -> Corpus:
+    """A `ClassLabel` names numbered tags."""
+    lists = {key: each.feature for key, each in (dataset.features or {}).items() if hasattr(each, "feature")}
+    names = {key: dict(enumerate(each.names)) for key, each in lists.items() if hasattr(each, "names")}
+    rows = (
+        row | {key: [own.get(tag, str(tag)) for tag in row[key] or ()] for key, own in names.items()}
+        for row in dataset.with_format(None)
+    )
+    return _read_objects([(f"{name}, row {number}", row) for number, row in enumerate(rows, 1)], reading)
+
+
+def _read_objects(objects: list[tuple[str, object]], reading: Reading) -> Corpus:
+    collector = Collector(Path(), reading if reading.format in _OF_OBJECTS else replace(reading, format=None))
+    collector.objects = objects
+    return read_format(collector, _OF_OBJECTS) if objects else Corpus()

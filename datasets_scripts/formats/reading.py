@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from datasets_scripts.errors import InputError
+from datasets_scripts.formats.offsets import COUNTINGS
 from datasets_scripts.quoting import brief
 
 ROLES = ("text", "entities", "word", "label", "start", "end")
@@ -15,7 +16,7 @@ class Reading:
 
     format: str | None = None
     fields: Mapping[str, str] = field(default_factory=dict)  # the field or column for each of `ROLES`
-    offsets: str | None = None  # how the file counts, such as "inclusive" or "from-1"
+    offsets: str | None = None  # one of `COUNTINGS`
     label: str | None = None  # the type of mentions that have none
 
     def __post_init__(self) -> None:
@@ -24,6 +25,8 @@ class Reading:
                 raise InputError(
                     f"--field {brief(role)} is not ROLE=NAME, as in text=正文. Roles: {', '.join(ROLES)}."
                 )
+        if self.offsets and self.offsets not in COUNTINGS:
+            raise InputError(f"--offsets {brief(self.offsets)} is none of {', '.join(COUNTINGS)}.")
 
     @classmethod
     def from_options(

@@ -19,7 +19,7 @@ Dataset = Annotated[
     typer.Option(
         "--dataset",
         metavar="NAME",
-        help="In place of files: starter, ccks2019, ccks2019-published, cmeee, cmedqaner, resume, weibo, "
+        help="A corpus by name: starter, ccks2019, ccks2019-published, cmeee, cmedqaner, resume, weibo, "
         "or owner/name on the Hub.",
     ),
 ]
@@ -61,6 +61,6 @@ Offsets = Annotated[
         "--offsets",
         metavar="HOW",
         help="How the labelled files count: exclusive (from 0, end excluded), inclusive, from-1 (end "
-        "included), from-1-exclusive, utf-16 or crlf-as-one.",
+        "included), from-1-exclusive, utf-16, crlf-as-one or lf-as-two.",
     ),
 ]

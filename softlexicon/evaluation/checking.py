@@ -1,24 +1,22 @@
 """What labelled data holds, and what in it could spoil training or scores."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from statistics import median_low
 from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
-
 from datasets_scripts.corpora.swap import count_swapped
-from datasets_scripts.corpus import Corpus
-from datasets_scripts.quoting import brief, visible
+from datasets_scripts.corpus import Corpus, samples_of
+from datasets_scripts.quoting import visible
 from datasets_scripts.records import Record
-from modeling_softlexicon.tags import keep_longest
+from modeling_softlexicon.tags import Span, keep_longest
 
 if TYPE_CHECKING:
     from tokenization_lexicon.lexicon import Lexicon
 
 RARE_LABEL = 10  # mentions
-EXAMPLES = 10
 
 Report = dict[str, Any]
 
@@ -60,7 +58,10 @@ def _describe(corpus: Corpus) -> Report:
     spans = [tuple((e["start"], e["end"], e["label"]) for e in record["entities"]) for record in records]
     texts = [record["text"] for record in records]
     labellings = Counter(text for text, _ in set(zip(texts, spans, strict=True)))
+    overlapped, crossing = sum(len(own) - len(keep_longest(own)) for own in spans), sum(map(_crossing, spans))
     return {
+        "read_as": corpus.understood,
+        "samples": list(samples_of(records)),
         "records": len(records),
         "characters": sum(map(len, texts)),
         "mentions": len(mentions),
@@ -68,13 +69,30 @@ def _describe(corpus: Corpus) -> Report:
         "text_length": _lengths(texts),
         "mention_length": _lengths(word for word, _ in mentions),
         "without_mentions": sum(not own for own in spans),
-        "overlapped": sum(len(own) - len(keep_longest(own)) for own in spans),
+        "overlapped": overlapped,
+        "nested": overlapped - crossing,
+        "crossing": crossing,
+        "unreviewed": sum(end - start for record in records for start, end in record.get("unreviewed", ())),
         "edged_with_space": sum(word != word.strip() for word, _ in mentions),
         "repeated_texts": len(texts) - len(labellings),
         "labelled_differently": sum(count > 1 for count in labellings.values()),
         "swapped_texts": count_swapped(records),
         "notes": dict(corpus.notes),
     }
+
+
+def _crossing(spans: Sequence[Span]) -> int:
+    """Count the spans that no layer can hold: they cross a longer one, or give its place a second label."""
+    count = 0
+    while spans:
+        outermost, inside = keep_longest(spans), []
+        for start, end, label in spans:
+            outer = outermost[bisect_right(outermost, start, key=lambda span: span[0]) - 1]
+            if outer[0] <= start and end <= outer[1] and (start, end) != outer[:2]:
+                inside.append((start, end, label))
+        count += len(spans) - len(outermost) - len(inside)
+        spans = inside
+    return count
 
 
 def _coverage(mentions: Counter[tuple[str, str]], lexicon: "Lexicon") -> Report:
@@ -100,17 +118,16 @@ def short_report(parts: Mapping[str, Corpus]) -> str:
         f"{name}: {part['records']:,} records, {part['mentions']:,} mentions, {len(part['labels'])} labels"
         for name, part in report["parts"].items()
     ]
-    return "\n".join(map(visible, [*sizes, *_findings(report)]))
+    return "\n".join(map(visible, [*sizes, *findings(report)]))
 
 
-def _findings(report: Report) -> Iterator[str]:
+def findings(report: Report) -> Iterator[str]:
+    """Give a line for each repair or danger."""
     parts = report["parts"]
     for name, part in parts.items():
         counts = {
             **part["notes"],
-            "spans that overlap a longer one (training leaves them out, scoring counts them)": part[
-                "overlapped"
-            ],
+            "spans that cross or repeat another (not learned, but scored)": part["crossing"],
             "texts that occur again with other labels": part["labelled_differently"],
         }
         yield from (f"{name}: {what}: {count:,}" for what, count in counts.items() if count)
@@ -124,49 +141,12 @@ def _findings(report: Report) -> Iterator[str]:
         )
     for shared in report["shared_texts"]:
         yield f"{' and '.join(shared['parts'])}: texts in both, which inflate scores: {shared['texts']:,}"
-    totals = _label_totals(parts)
+    totals = label_totals(parts)
     if rare := [f"{label} ({count})" for label, count in totals.items() if count < RARE_LABEL]:
         yield f"Labels too rare to learn well, or misspelt: {', '.join(rare)}"
     if report["several_labels"]:
         yield f"Words under several labels: {len(report['several_labels']):,}"
 
 
-def _label_totals(parts: Report) -> Counter[str]:
+def label_totals(parts: Report) -> Counter[str]:
     return sum((Counter(part["labels"]) for part in parts.values()), Counter())
-
-
-def format_report(report: Report) -> str:
-    """Lay out the result of `check_splits`."""
-    parts, coverage = report["parts"], report.get("coverage")
-    rows = {
-        "records": "Records",
-        "characters": "Characters",
-        "mentions": "Mentions",
-        "text_length": "Text length (least/median/most)",
-        "mention_length": "Mention length",
-        "without_mentions": "Texts with no mention",
-        "repeated_texts": "Repeated texts",
-        "overlapped": "Spans overlapping a longer one",
-        "edged_with_space": "Mentions edged with space",
-    }
-    counts = [[title, *(_shown(part[key]) for part in parts.values())] for key, title in rows.items()]
-    labels = [["Label", *parts, *(["In lexicon", "Characters in words"] if coverage else [])]]
-    for label, _ in _label_totals(parts).most_common():
-        shares = [f"{share:.1%}" for share in coverage[label].values()] if coverage else []
-        labels.append([label, *(_shown(part["labels"].get(label, 0)) for part in parts.values()), *shares])
-    findings = list(_findings(report)) or ["Nothing was repaired or dropped, and nothing looks wrong."]
-    for word, own in list(report["several_labels"].items())[:EXAMPLES]:
-        findings.append(f"  {brief(word)}: {', '.join(f'{label} {count}' for label, count in own.items())}")
-    return "\n".join([*_aligned([["", *parts], *counts]), "", *_aligned(labels), "", *map(visible, findings)])
-
-
-def _shown(value: int | Mapping[str, int]) -> str:
-    return f"{value:,}" if isinstance(value, int) else "/".join(map(_shown, value.values()))
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    rows = [list(map(visible, row)) for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        yield "  ".join([row[0] + pads[0], *map(str.__add__, pads[1:], row[1:])])

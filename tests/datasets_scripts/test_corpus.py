@@ -156,7 +156,7 @@ def test_label_studio_gives_one_annotation_a_task(read):
     assert corpus.notes == {
         "other annotations of the same task dropped": 2,
         "skipped or unlabelled Label Studio tasks dropped": 2,
-        "relations, attributes and other annotations ignored": 1,
+        "relations and other annotations ignored": 1,
     }
 
 
@@ -177,7 +177,8 @@ def test_doccano_offsets_in_utf16_are_told_from_the_rest_of_the_file(read):
     assert read([shifted, {"text": "肝区", "label": [[0, 2, "X"]]}]).records[:1] == inline("𠮷{X:肝区}痛")
     assert read([shifted, {"text": "𠮷胃", "label": [[2, 3, "X"]]}]).records[:1] == inline("𠮷{X:肝区}痛")
     assert list(read([shifted]).notes) == [
-        "doccano spans after an emoji or rare character read as code points"
+        "doccano spans after an emoji or rare character read as code points "
+        "(if shifted, give --offsets utf-16)"
     ]
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from datasets_scripts.corpus import read_corpus
 from datasets_scripts.errors import InputError
+from datasets_scripts.formats.label_studio import prediction
 from datasets_scripts.formats.writing import FORMS, write_records
 from datasets_scripts.starter import parse_inline
 from datasets_scripts.texts import read_texts
@@ -57,6 +58,48 @@ def test_doccano_gets_offsets_as_it_counts_them(capsysbinary):
     assert json.loads(capsysbinary.readouterr().out) == expected
 
 
+def test_doccano_gets_the_same_fields_on_every_row(capsysbinary):
+    write_records([{"ward": None, **predicted("𠮷")}, {"bed": 3, **predicted("肝")}], form="doccano")
+    assert list(map(json.loads, capsysbinary.readouterr().out.splitlines())) == [
+        {"ward": "", "bed": "", "text": "𠮷", "label": [], "offset_units": "utf-16"},
+        {"ward": "", "bed": 3, "text": "肝", "label": [], "offset_units": "utf-16"},
+    ]
+
+
+def test_a_prediction_takes_any_names_of_tags():
+    [result] = prediction(predicted("{解剖:肝}大"), "ner", "note")["result"]
+    assert (result["from_name"], result["to_name"]) == ("ner", "note")
+
+
+@pytest.mark.parametrize("form", sorted(set(FORMS) - {"conll"}))
+def test_nested_entities_read_back(tmp_path, form):
+    records = read_corpus([parse_inline("{症状:{解剖:右{解剖:下腹}}痛}")]).records
+    write_records(records, tmp_path / f"a.{form}", form)
+    assert read_corpus(tmp_path / f"a.{form}").records == records
+
+
+def test_conll_leaves_out_a_text_that_is_not_wholly_reviewed(capsysbinary):
+    write_records([parse_inline("肝大") | {"unreviewed": [[0, 1]]}, parse_inline("无")], form="conll")
+    assert capsysbinary.readouterr().out.decode() == "无\tO\n\n"
+
+
+def test_the_features_let_map_begin_with_a_batch_that_has_no_entity():
+    import datasets
+
+    from datasets_scripts.formats.features import PIPELINE_ENTITIES, RECORD_ENTITIES
+
+    texts = datasets.Dataset.from_dict({"text": ["无", "肝"]})
+    found = {"start": 0, "end": 1, "word": "肝", "score": 0.9}
+    for feature, key in (PIPELINE_ENTITIES, "entity_group"), (RECORD_ENTITIES, "label"):
+        entities = {"无": [], "肝": [{**found, key: "解剖"}]}
+        tagged = texts.map(
+            lambda row, entities=entities: {"entities": entities[row["text"]]},
+            features=datasets.Features({**texts.features, "entities": feature}),
+            writer_batch_size=1,
+        )
+        assert list(tagged["entities"]) == list(entities.values())
+
+
 def test_conll_counts_what_it_cannot_hold(tmp_path, caplog):
     nested = parse_inline("{疾病:肝癌}\n")
     nested["entities"].append({"start": 0, "end": 1, "label": "解剖"})
@@ -70,12 +113,13 @@ def test_a_row_an_entity_with_its_sentence_and_the_other_columns(tmp_path):
     rows = table(tmp_path, [first, {"late": [1], **predicted("=1+1")}])
     assert (
         ",".join(rows[0])
-        == "record,住院号,input_label,late,word,label,score,start,end,sentence,sentence_start"
+        == "record,住院号,input_label,late,word,label,score,start,end,sentence,sentence_start,"
+        "verdict,mention_number"
     )
     assert [",".join(row.values()) for row in rows] == [
-        "1,\t000123,急诊,,肝,解剖,0.5,4,5,查肝大！,3",
-        "1,\t000123,急诊,,肝切除术,手术,0.5,9,13,行肝切除术,8",
-        "2,,,[1],,,,,,\t=1+1,",
+        "1,\t000123,急诊,,肝,解剖,0.5,4,5,查肝大！,3,,1 of 2",
+        "1,\t000123,急诊,,肝切除术,手术,0.5,9,13,行肝切除术,8,,2 of 2",
+        "2,,,[1],,,,,,\t=1+1,,,0 of 0",
     ]
 
 
@@ -92,7 +136,7 @@ def test_elements_share_a_cell_and_each_part_has_a_row(tmp_path):
     ]
     parts = [{"text": "肝切除", "candidates": candidates}, {"text": "引流", "candidates": []}]
     rows = table(tmp_path, [predicted("{手术:肝切除+引流}", elements=elements, parts=parts)])
-    assert [list(row.values())[-6:] for row in rows] == [
+    assert [list(row.values())[-7:-1] for row in rows] == [
         ["肝/Ana | +", "肝切除", "\t50.2200", "肝切除", "0.9", "50.3 叶 (0.40)"],
         ["肝/Ana | +", "引流", "", "", "", ""],
     ]

@@ -1,6 +1,7 @@
 from datasets_scripts.corpus import read_corpus
 from datasets_scripts.starter import parse_inline
-from softlexicon.evaluation.checking import check_splits, format_report, short_report
+from softlexicon.evaluation.checking import check_splits, short_report
+from softlexicon.reports.data_check import format_report
 from tokenization_lexicon.lexicon import Lexicon
 
 
@@ -18,6 +19,8 @@ def parts():
 def test_the_report_of_a_worked_example():
     report = check_splits(parts(), Lexicon(["胆囊", "切除", "术"]))
     assert report["parts"]["train"] == {
+        "read_as": ["jsonl (text: text, entities: entities)"],
+        "samples": ["[胆囊]大 解剖", "[胆囊]大 疾病", "行[胆囊切除术 ] 手术"],
         "records": 4,
         "characters": 14,
         "mentions": 4,
@@ -26,6 +29,9 @@ def test_the_report_of_a_worked_example():
         "mention_length": {"shortest": 2, "median": 2, "longest": 6},
         "without_mentions": 1,
         "overlapped": 1,
+        "nested": 1,
+        "crossing": 0,
+        "unreviewed": 0,
         "edged_with_space": 1,
         "repeated_texts": 1,
         "labelled_differently": 1,
@@ -46,6 +52,12 @@ def test_the_short_form_gives_every_count_and_quotes_no_text():
     assert "dev: labels that train lacks: 药物" in report
     assert "train and dev: texts in both, which inflate scores: 1" in report
     assert "胆囊" not in report
+
+
+def test_only_spans_that_cross_or_repeat_another_are_said_to_be_lost():
+    spans = [[0, 6, "A"], [0, 4, "B"], [0, 2, "C"], [3, 6, "D"], [5, 8, "E"], [0, 6, "F"]]
+    part = check_splits({"a": read_corpus([{"text": "一二三四五六七八", "label": spans}])})["parts"]["a"]
+    assert (part["nested"], part["crossing"]) == (2, 3)
 
 
 def test_the_swap_is_reported_but_not_a_chance_spelling():
