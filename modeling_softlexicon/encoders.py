@@ -109,23 +109,29 @@ class InTurn(nn.ModuleDict):
 
 
 class Convolutions(nn.Module):
-    """Residual blocks of dilated convolutions, three characters wide, each as one matrix product."""
+    """Residual blocks of dilated convolutions, three characters wide.
+
+    Text passes as an image one pixel high with its channels last, which is the layout of the fast kernels.
+    There is no norm: it would cost as much as a block in int8.
+    """
 
     def __init__(self, input_size: int, size: int, dilations: list[int], dropout: float) -> None:
         super().__init__()
-        self.size, self.dilations = size, dilations
+        self.size = size
         self.entry = nn.Linear(input_size, size)
-        self.blocks = nn.ModuleList(nn.Linear(3 * size, size) for _ in dilations)
+        self.blocks = nn.ModuleList(
+            nn.Conv2d(size, size, (1, 3), padding=(0, reach), dilation=(1, reach)) for reach in dilations
+        )
         self.dropout = ByteDropout(dropout)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        values, width = self.entry(inputs), inputs.shape[1]
-        inside = length_mask(lengths, width)[..., None].to(values.dtype)
-        for block, reach in zip(self.blocks, self.dilations, strict=True):
-            padded = pad(values * inside, (0, 0, reach, reach))
-            neighbours = torch.cat([padded[:, : -2 * reach], values, padded[:, 2 * reach :]], 2)
-            values = values + self.dropout(block(neighbours).relu())
-        return values
+        values = self.entry(inputs)[:, None]  # [rows, 1, width, size]
+        inside = length_mask(lengths, inputs.shape[1])[:, None, :, None].to(values.dtype)
+        inside = inside.expand_as(values).contiguous()  # a broadcast product is slower
+        for block in self.blocks:
+            read = block((values * inside).permute(0, 3, 1, 2)).relu().permute(0, 2, 3, 1)
+            values = values + self.dropout(read)
+        return values.squeeze(1)
 
 
 def _lstm(config: SoftLexiconConfig, input_size: int) -> BiLSTM:

@@ -79,7 +79,7 @@ class SoftLexiconForTokenClassification(PrivateByDefault, PreTrainedModel):
         # The library guards torch's initialisers here against loaded weights.
         if isinstance(module, nn.Embedding):
             nn.init.normal_(module.weight, std=VECTOR_DEVIATION)
-        elif isinstance(module, nn.Linear | nn.LSTM):
+        elif isinstance(module, nn.Linear | nn.LSTM | nn.Conv2d):
             module.reset_parameters()
         elif isinstance(module, ConstrainedCRF):
             for parameter in module.parameters():

@@ -5,9 +5,9 @@ Each name is imported on first use, so that the command line starts without torc
 
 import sys
 from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
 from typing import TYPE_CHECKING
-
-from wrapt import register_post_import_hook
 
 if TYPE_CHECKING:
     from datasets_scripts.corpora.named import load_named
@@ -29,7 +29,10 @@ if TYPE_CHECKING:
     )
     from softlexicon.checkpoints.locating import starter_path
     from softlexicon.checkpoints.onnx_graphs import export
+    from softlexicon.context.attributes import add_context, is_fact
+    from softlexicon.evaluation.labels import relabel
     from softlexicon.evaluation.metric import compute_metrics, load_metric
+    from softlexicon.evaluation.rows import Scores
     from softlexicon.evaluation.scoring import score
     from softlexicon.lexicons.defaults import default_lexicon
     from softlexicon.reports.highlighting import highlight
@@ -49,6 +52,9 @@ _NAMES = {
         "load",
     ],
     "softlexicon.checkpoints.locating": ["starter_path"],
+    "softlexicon.context.attributes": ["add_context", "is_fact"],
+    "softlexicon.evaluation.labels": ["relabel"],
+    "softlexicon.evaluation.rows": ["Scores"],
     "softlexicon.training.run": ["train"],
     "softlexicon.training.pretraining": ["build_lexicon"],
     "softlexicon.lexicons.defaults": ["default_lexicon"],
@@ -85,7 +91,7 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def _register_auto_classes(transformers: object) -> None:
+def _register_auto_classes() -> None:
     # Where one of these is what imports transformers, its class does not exist yet.
     ours = ("modeling_softlexicon.", "tokenization_lexicon.")
     modules = [module for name, module in list(sys.modules.items()) if name.startswith(ours)]
@@ -93,4 +99,23 @@ def _register_auto_classes(transformers: object) -> None:
         import_module("softlexicon.checkpoints.loading")
 
 
-register_post_import_hook(_register_auto_classes, "transformers")
+class _RegisterAfterTransformers(SourceFileLoader):
+    """Importing transformers takes seconds, so the Auto classes are told of ours once somebody else does."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name) if name == "transformers" else None
+        if spec is None or type(spec.loader) is not SourceFileLoader:
+            return None
+        spec.loader = cls(name, spec.loader.path)
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        _register_auto_classes()
+
+
+if sys.modules.get("transformers"):
+    _register_auto_classes()
+else:
+    sys.meta_path.insert(0, _RegisterAfterTransformers)

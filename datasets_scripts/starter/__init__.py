@@ -8,6 +8,7 @@ from datasets_scripts.term_lists.words import Term
 
 _FOLDER = Path(__file__).parent
 _MARK = re.compile(r"\{([^{}:]+):|(\})|([^{}]+|\{)")
+_MENTION_LABELS = {"diseases": "疾病和诊断", "drugs": "药物", "procedures": "手术", "symptoms": "症状"}
 LINE_BREAK = "⏎"  # stands for one inside a record
 
 
@@ -25,9 +26,18 @@ def parse_inline(line: str) -> Record:
     return Record(text=text, entities=entities)
 
 
-def starter_corpus() -> list[Record]:
+def starter_genres() -> dict[str, list[Record]]:
     paths = sorted((_FOLDER / "corpus").glob("*.txt"))
-    return [parse_inline(line) for path in paths for line in _lines(path)]
+    return {path.stem: list(map(parse_inline, _lines(path))) for path in paths}
+
+
+def starter_corpus() -> list[Record]:
+    return [record for genre in starter_genres().values() for record in genre]
+
+
+def starter_mentions() -> dict[str, list[str]]:
+    """Whole names by label, where the lexicon has their elements."""
+    return {label: _lines(_FOLDER / "mentions" / f"{name}.txt") for name, label in _MENTION_LABELS.items()}
 
 
 def starter_lexicon() -> list[Term]:

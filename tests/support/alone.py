@@ -9,7 +9,7 @@ import tempfile
 
 OURS = ["softlexicon", "datasets_scripts", "modeling_softlexicon", "tokenization_lexicon"]
 OTHERS = ["numba", "datasets", "accelerate", "gensim", "jieba", "onnxruntime", "scipy", "sklearn", "pandas"]
-OTHERS += ["kernels", "opencc", "wrapt"]
+OTHERS += ["kernels", "opencc"]
 sys.modules.update(dict.fromkeys(OURS + OTHERS))
 
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, pipeline  # noqa: E402
