@@ -9,26 +9,12 @@ import json
 import sys
 
 import softlexicon
-from softlexicon import Record
+from softlexicon import relabel
 
 from .corpora import data_folder
 from .timing import print_header, print_row
 
 CLINICAL = ["疾病和诊断", "手术", "解剖部位", "药物", "影像检查", "实验室检验"]
-
-
-def only(records: list[Record], names: dict[str, str]) -> list[Record]:
-    return [
-        Record(
-            text=record["text"],
-            entities=[
-                each | {"label": names[each["label"]]}
-                for each in record["entities"]
-                if each["label"] in names
-            ],
-        )
-        for record in records
-    ]
 
 
 def findings_inside(ner: softlexicon.SoftLexiconPipeline, step: int) -> float:
@@ -51,7 +37,7 @@ def main(model: str = "starter", part: str = "test") -> None:
         records = notes["train"].records[::5]
     else:
         books, records = softlexicon.read_corpus(data / "cmeee/CMeEE_dev.json").records, notes["test"].records
-    books = only(books, {"dis": "疾病和诊断", "dru": "药物"})
+    books = list(relabel(books, {"dis": "疾病和诊断", "dru": "药物"}))
     rows = {
         "Journal abstracts: procedures": (journals, ["手术"]),
         "Journal abstracts: diseases": (journals, ["疾病和诊断"]),
@@ -60,8 +46,8 @@ def main(model: str = "starter", part: str = "test") -> None:
     }
     print_header("Text", "P", "R", "F1", "By label")
     for title, (gold, labels) in rows.items():
-        names = dict(zip(labels, labels, strict=True))
-        scores = softlexicon.score(only(gold, names), only(list(softlexicon.tag_records(ner, gold)), names))
+        found = softlexicon.tag_records(ner, gold)
+        scores = softlexicon.score(relabel(gold, only=labels), relabel(found, only=labels))
         by_label = ", ".join(f"{label} {100 * row['f1']:.1f}" for label, row in scores["by_type"].items())
         print_row(title, *(f"{100 * scores[key]:.1f}" for key in ("precision", "recall", "f1")), by_label)
     share = findings_inside(ner, 8 if part == "dev" else 1)

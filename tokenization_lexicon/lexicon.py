@@ -102,7 +102,9 @@ class Lexicon:
             "frequencies": self.frequencies.tolist(),
             "types": [[index, *names] for index, names in sorted(self.types.items())],
             "other_spellings": self.other_spellings,
-            "variants": self.variants,
+            "variants": list(
+                map(ord, self.variants)
+            ),  # as numbers, which no search for a text's character finds
         }
 
     @classmethod
@@ -112,9 +114,9 @@ class Lexicon:
         frequencies: list[int],
         types: list[list],
         other_spellings: dict[str, int],
-        variants: str = "",
+        variants: Sequence[int] = (),
     ) -> "Lexicon":
-        lexicon = cls(variants=variants)
+        lexicon = cls(variants="".join(map(chr, variants)))
         lexicon._index(words)
         lexicon.frequencies, lexicon.other_spellings = np.array(frequencies, np.int64), other_spellings
         lexicon.types = {index: tuple(names) for index, *names in types}

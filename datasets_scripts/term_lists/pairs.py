@@ -98,7 +98,10 @@ def read_aliases(source: Pairs) -> list[Alias]:
 
 
 def _example(place: str, name: str, answer: str) -> Example:
-    answers = (each.strip() if CHINESE.search(each) else unwrapped(each) for each in re.split(f"{SEVERAL}|[|]", answer))
+    answers = (
+        each.strip() if CHINESE.search(each) else unwrapped(each)
+        for each in re.split(f"{SEVERAL}|[|]", answer)
+    )
     return Example(place, name, list(filter(None, answers)))
 
 

@@ -49,7 +49,7 @@ def load(
     runner = None
     if backend == "onnx":
         from softlexicon.checkpoints.onnx_backend import OnnxBackend
-        from softlexicon.checkpoints.onnx_graphs import TorchInputs
+        from softlexicon.checkpoints.onnx_inputs import TorchInputs
 
         if device not in ("cpu", -1, torch.device("cpu")):
             raise InputError('The ONNX back end runs on the CPU. Leave out `device`, or use backend="torch".')

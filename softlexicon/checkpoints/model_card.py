@@ -25,7 +25,12 @@ def public_name(model: object) -> str | None:
 
 
 def write_card(
-    folder: Path, name: str, scores: Mapping[str, object], dataset: str | None, base_model: str | None, **facts: object
+    folder: Path,
+    name: str,
+    scores: Mapping[str, object],
+    dataset: str | None,
+    base_model: str | None,
+    **facts: object,
 ) -> None:
     """`name` is what `from_pretrained` will be given. `facts` fill the template."""
     dataset_id, _, dataset_config = (dataset or "").removeprefix("hf:").partition("@")[0].partition(":")

@@ -2,7 +2,17 @@
 
 from hypothesis import strategies as st
 
-_TEXTS = [*'\t\n\r ,;|"\'#=[]{}:0.-+\0\ufeff，²', "", "word", "code", "text", "合计", "null", "1e999", "9" * 30]
+_TEXTS = [
+    *"\t\n\r ,;|\"'#=[]{}:0.-+\0\ufeff，²",
+    "",
+    "word",
+    "code",
+    "text",
+    "合计",
+    "null",
+    "1e999",
+    "9" * 30,
+]
 _PIECES = st.sampled_from([text.encode() for text in _TEXTS]) | st.binary(max_size=3)
 
 

@@ -14,10 +14,14 @@ from tests.support.common import INPUTS
 from tests.support.mutating import mutations
 from tests.support.saving import saved
 
-FILES = sorted(path for kind in ("terms", "codes", "texts") for path in (INPUTS / "from-the-field" / kind).iterdir())
+FILES = sorted(
+    path for kind in ("terms", "codes", "texts") for path in (INPUTS / "from-the-field" / kind).iterdir()
+)
 SAMPLES = [path.read_bytes() for path in FILES if path.suffix != ".xlsx"]
 SAMPLES += ['{"肝": ["a", 1], "data": [{"name": "胃", "code": 1}]}'.encode(), b"a=b\nc d\n"]
-CHOICES = st.sampled_from(["", "", "", "::word=2", "::code=1", "::word=line", "::word=", "::text=id", "::code="])
+CHOICES = st.sampled_from(
+    ["", "", "", "::word=2", "::code=1", "::word=line", "::word=", "::text=id", "::code="]
+)
 
 
 def read_every_way(source):
@@ -42,7 +46,11 @@ def test_mutated_text(tmp_path_factory, content, ending, choice):
 def test_mutated_workbooks(tmp_path_factory, source, data):
     path = tmp_path_factory.getbasetemp() / "mutated.xlsx"
     with zipfile.ZipFile(source) as original, zipfile.ZipFile(path, "w") as copy:
-        parts = [name for name in original.namelist() if "sheet1" in name or "workbook.xml" in name or "Strings" in name]
+        parts = [
+            name
+            for name in original.namelist()
+            if "sheet1" in name or "workbook.xml" in name or "Strings" in name
+        ]
         changed = data.draw(st.sampled_from(parts))
         for name in original.namelist():
             content = original.read(name)

@@ -34,11 +34,14 @@ def test_a_review_sheet_gives_its_coded_parts_that_were_accepted(tmp_path):
         [1, "胆囊+阑尾切除", "手术", "句", "胆囊", "00.0100", "甲", "00.0300 丙", "accept"],
         [1, "胆囊+阑尾切除", "手术", "句", "阑尾切除", "00.0300", "丙", "", "reject"],
         [2, "割阑尾", "手术", "句", "", "00.0200|00.0300", "乙", "", "对"],
-[2, "未看", "手术", "句", "", "00.0200", "乙"],
+        [2, "未看", "手术", "句", "", "00.0200", "乙"],
         [2, "头孢", "药物", "句"],
     ]
     examples = read_examples(saved(tmp_path, "a.xlsx", rows))
-    assert [example[1:] for example in examples] == [("胆囊", ["00.0100"]), ("割阑尾", ["00.0200", "00.0300"])]
+    assert [example[1:] for example in examples] == [
+        ("胆囊", ["00.0100"]),
+        ("割阑尾", ["00.0200", "00.0300"]),
+    ]
     assert examples[1].place.endswith("row 4")
 
 
