@@ -104,7 +104,7 @@ def _quantize(path: Path, samples: _Samples | None) -> None:
     # The quantiser advises through `logging.warning`, which would give a bare root logger a handler for good.
     logging.root.addHandler(silence := logging.NullHandler())
     try:
-        if samples:
+        if samples is not None:
             quantize_static(
                 path,
                 path,

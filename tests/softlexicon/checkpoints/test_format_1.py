@@ -40,7 +40,12 @@ def test_a_checkpoint_trains_further_into_todays_format(stored, records, tmp_pat
         records[:20], softlexicon.tag_records(softlexicon.load(stored / "model"), records[:20])
     )
     after = softlexicon.train(
-        records[20:150], tmp_path / "new", records[:20], from_model=stored / "model", epochs=2
+        records[20:150],
+        tmp_path / "new",
+        records[:20],
+        from_model=stored / "model",
+        epochs=2,
+        keep_better_start=False,
     )
     assert after["f1"] > before["f1"] - 0.1 > 0.4
     ner = softlexicon.load(tmp_path / "new")
