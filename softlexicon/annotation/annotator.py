@@ -1,65 +1,113 @@
-"""The one way from records to annotated records, shared by the commands."""
+"""The one way from records to annotated records, shared by the commands and the server."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
-from datasets_scripts.records import Record
-from datasets_scripts.term_lists.words import split_source
+from datasets_scripts.quoting import brief
+from datasets_scripts.records import Entity, Record
 from softlexicon.annotation import distributed
-from softlexicon.annotation.stages import Codes, Elements, Stage, files_by_label
-from softlexicon.annotation.tagging import tag_records
+from softlexicon.annotation.options import Options, Stages
+from softlexicon.annotation.tagging import Lot, lots_of, tag_records
 from softlexicon.checkpoints.opening import open_tagger
 from softlexicon.lexicons.defaults import read_all_terms
 
-
-@dataclass(frozen=True)
-class Options:
-    """The options of `predict` that decide what a record gets. Lists of files hold `[TYPE=]FILE`."""
-
-    backend: str = "torch"
-    force: Sequence[str] = ()
-    block: Sequence[str] = ()
-    elements: bool = False
-    lexicon: Sequence[str] = ()
-    code_table: Sequence[str] = ()
-    examples: Sequence[str] = ()
-    aliases: Path | None = None
-    top: int = 5
-
-    def __post_init__(self) -> None:
-        if (self.lexicon and not self.elements) or ((self.examples or self.aliases) and not self.code_table):
-            raise InputError("--lexicon needs --elements; --examples and --aliases need --code-table.")
-
-    @property
-    def files(self) -> list[PathLike]:
-        """What these options read, and so no output may replace."""
-        lists = [*self.force, *self.block, *self.lexicon, *self.code_table, *self.examples]
-        return [*(split_source(source)[1] for source in lists), *filter(None, [self.aliases])]
+if TYPE_CHECKING:
+    from softlexicon.context.attributes import Context
+    from softlexicon.terms.coding.suggester import CodeSuggester, Coding
+    from softlexicon.terms.elements import ElementSplitter
 
 
 class Annotator:
-    """Tags records with a model, then runs the stages that `options` ask for."""
+    """Tags records with a model, then runs the stages asked for. Any thread may call it.
+
+    A stage is imported and built when first needed, and those in `options` at once.
+    """
 
     def __init__(self, model: PathLike, options: Options | None = None) -> None:
-        options = options or Options()
+        self.options = options = options or Options()
         device = distributed.own_device() if options.backend == "torch" else None
         force, block = read_all_terms(options.force), read_all_terms(options.block)
-        self.tagger = open_tagger(model, device, options.backend, force, block)
-        self.stages: list[Stage] = []
-        if options.elements:
-            self.stages.append(Elements([*self.tagger.lexicon, *read_all_terms(options.lexicon)]))
-        if options.code_table:
-            tables = files_by_label("--code-table", options.code_table, self.tagger.labels)
-            examples = files_by_label("--examples", options.examples, list(tables))
-            self.stages.append(Codes(tables, examples, options.aliases, options.top))
+        self.tagger = open_tagger(model, device, options.backend, force, block, options.outermost)
+        if unknown := [label for label in options.labels if label not in self.tagger.labels]:
+            choices = ", ".join(self.tagger.labels)
+            raise InputError(f"The model has no type {brief(unknown[0])}. Give --label one of {choices}.")
+        self.finish([])
 
     def __call__(self, records: Iterable[Mapping[str, object]]) -> Iterator[Record]:
-        """Yield a record for each, in order. Under `torchrun`, only the first process yields any."""
-        tag = distributed.tag_shared if distributed.is_shared() else tag_records
-        for record in tag(self.tagger, records):
-            for stage in self.stages:
-                stage(record)
-            yield record
+        """Yield a record for each, in order, reading well ahead."""
+        return chain.from_iterable(self.annotate_all(lots_of(records)))
+
+    def annotate_all(self, lots: Iterable[Lot]) -> Iterator[list[Record]]:
+        """Annotate each lot in turn. Under `torchrun`, only the first process yields any."""
+        each = distributed.map_shared if distributed.is_shared() else map
+        return each(self.annotate, lots)
+
+    def annotate(self, lot: Lot) -> list[Record]:
+        return self.finish(self.tag(lot))
+
+    def tag(self, lot: Lot) -> list[Record]:
+        """Give new records with every entity that the model finds. `finish` comes next."""
+        return list(tag_records(self.tagger, lot))
+
+    def finish(self, records: list[Record], stages: Stages | None = None) -> list[Record]:
+        """Run the stages, by default those of the options, and drop unwanted entities, in place."""
+        stages = stages or self.options.stages
+        if stages.context or stages.codes:  # first, since a scope runs across unwanted entities too
+            records = list(self._context.stream(records, self.options.date_column))
+        if self.options.labels or self.options.min_score:
+            for record in records:
+                record["entities"] = list(filter(self._is_wanted, record["entities"]))
+        if stages.elements:
+            self._add_elements(records)
+        if stages.codes:
+            self._add_codes(records)
+        return records
+
+    def code(self, names: Sequence[str], label: str | None = None, top: int | None = None) -> list["Coding"]:
+        """Code bare names by one label's table. With only one table, the label may be left out."""
+        tables = self.suggesters
+        if label is None and len(tables) == 1:
+            (label,) = tables
+        if label not in tables:
+            raise InputError(f"Name the label whose table to use: one of {', '.join(tables)}.")
+        return list(tables[label].code_all(names, top or self.options.top))
+
+    @cached_property
+    def suggesters(self) -> dict[str, "CodeSuggester"]:
+        if not self.options.code_table:
+            raise InputError("There is no code table. Start with --code-table TYPE=FILE.")
+        from softlexicon.annotation.coding import read_suggesters
+
+        return read_suggesters(self.options, self.tagger.labels)
+
+    @cached_property
+    def _context(self) -> "Context":
+        from softlexicon.context.attributes import Context
+
+        return Context(self.options.cues)
+
+    @cached_property
+    def _splitter(self) -> "ElementSplitter":
+        from softlexicon.terms.elements import ElementSplitter
+
+        return ElementSplitter([*self.tagger.lexicon, *read_all_terms(self.options.lexicon)])
+
+    def _is_wanted(self, entity: Entity) -> bool:
+        has_label = not self.options.labels or entity["label"] in self.options.labels
+        return has_label and entity.get("score", 1.0) >= self.options.min_score
+
+    def _add_elements(self, records: list[Record]) -> None:
+        mentions = [(record["text"], entity) for record in records for entity in record["entities"]]
+        splits = self._splitter.split_all(text[entity["start"] : entity["end"]] for text, entity in mentions)
+        for (_, entity), elements in zip(mentions, splits, strict=True):
+            entity["elements"] = elements
+
+    def _add_codes(self, records: list[Record]) -> None:
+        from softlexicon.annotation.coding import add_codes
+
+        for label, suggester in self.suggesters.items():
+            add_codes(records, label, suggester, self.options.top)

@@ -1,12 +1,11 @@
 """Tagging shared among the processes that `torchrun` starts."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice, tee
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from datasets_scripts.records import Record
-from softlexicon.annotation.tagging import tag_records
-from softlexicon.checkpoints.opening import EntityFinder
+from softlexicon.annotation.tagging import Lot
 
 
 def is_shared() -> bool:
@@ -26,23 +25,19 @@ def own_device() -> str | None:
     return f"cuda:{os.environ['LOCAL_RANK']}" if torch.cuda.is_available() else None
 
 
-def tag_shared(pipeline: EntityFinder, records: Iterable[Mapping[str, object]]) -> Iterator[Record]:
-    """As `tag_records`, when every process reads the same records. The first yields them all; the rest, none.
+def map_shared(annotate: Callable[[Lot], list[Record]], lots: Iterable[Lot]) -> Iterator[list[Record]]:
+    """As `map`, when every process reads the same lots. The first yields every result; the rest, none.
 
-    The processes take the pipeline's own chunks in turn, so every batch is what one process would have made.
+    The processes take the lots in turn, so every batch is what one process would have made.
     """
     from torch import distributed
 
-    from modeling_softlexicon.tagger import chunks
-
     distributed.init_process_group("gloo")
     rank, size = distributed.get_rank(), distributed.get_world_size()
-    records, read_ahead = tee(records)
-    lots = (list(islice(records, len(chunk))) for chunk in chunks(read_ahead))
+    lots = iter(lots)
     while turn := list(islice(lots, size)):
-        tagged = list(tag_records(pipeline, turn[rank])) if rank < len(turn) else []
+        annotated = annotate(turn[rank]) if rank < len(turn) else []
         gathered: list[list[Record]] | None = [[]] * size if rank == 0 else None
-        distributed.gather_object(tagged, gathered)
-        for lot in gathered or ():
-            yield from lot
+        distributed.gather_object(annotated, gathered)
+        yield from (gathered or [])[: len(turn)]
     distributed.destroy_process_group()
