@@ -1,6 +1,7 @@
 """A name as it is matched, whatever exported it: no markup, no traditional forms, one width and case."""
 
 import re
+from collections.abc import Iterable
 
 from modeling_softlexicon.reading import Reading, as_read
 from softlexicon.lexicons.characters import simplify
@@ -16,3 +17,9 @@ def read_name(name: str) -> Reading:
 
 def without(reading: Reading, gaps: re.Pattern[str]) -> Reading:
     return reading.edited((*gap.span(), "") for gap in gaps.finditer(reading.text))
+
+
+def read_names(names: Iterable[str]) -> list[str]:
+    """Give the text of `read_name` for many names, sooner."""
+    texts = [as_read(name).text.replace("\0", " ") for name in names]
+    return fold_text(simplify("\0".join(texts)), digits=False).split("\0") if texts else []

@@ -1,31 +1,33 @@
-"""Suggests codes from the user's own table for the name of a procedure or a diagnosis."""
+"""Gives codes from the user's own table to the name of a procedure or a diagnosis."""
 
+import logging
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, repeat
 from typing import TypedDict
 
-import numpy as np
-
 from datasets_scripts.errors import InputError
+from datasets_scripts.files.lines import PathLike
 from datasets_scripts.quoting import brief
 from datasets_scripts.records import Candidate, CodedPart
-from softlexicon.terms.coding.aliases import Aliases, Conventions
-from softlexicon.terms.coding.code_inputs import CodeTable, Source, read_aliases, require_short
-from softlexicon.terms.coding.code_rows import Row, entry_rows, example_rows
-from softlexicon.terms.coding.parts import Part, PartSplitter
-from softlexicon.terms.coding.ranking import ASIDE, Ranker
-from softlexicon.terms.coding.wording import Role, bundled_wording, spelling
+from datasets_scripts.term_lists.pairs import Pairs, read_examples
+from softlexicon.terms.coding.aliases import own_aliases
+from softlexicon.terms.coding.code_table import CodeTable, TableSource
+from softlexicon.terms.coding.features import Describer
+from softlexicon.terms.coding.history import History, coded_names
+from softlexicon.terms.coding.learning import CHUNK, LearnedRanker, learn
+from softlexicon.terms.coding.matching import Match, Matched, Matcher
+from softlexicon.terms.coding.parts import require_short
+from softlexicon.terms.coding.saving import Saved, is_saved, load_ranker, save_ranker
+from softlexicon.terms.coding.wording import spelling
+from softlexicon.terms.names import read_name
 
-MIN_SCORE = 0.4  # for a part to get any candidate
-MIN_FURTHER_SCORE = 0.3
-MIN_COMBINED_SCORE = 0.7
-MAX_INEXACT_SCORE = 0.98
-AS_WRITTEN = 0.88  # factor on the reading of a name without aliases and conventions
-LENT_APPROACH = 0.6  # the emphasis of an earlier part's endoscope
-SPELLING = 0.07  # the share of a score that depends on the characters and their order
-CATEGORY_PLACE = 5  # the best candidate's category ranks no lower
-RESCORED = 20  # rows whose spelling is compared
 TEXT_BEFORE = 60  # characters before a mention that may hold its site
+ENOUGH_TO_LEARN = 150  # different names
+MIN_SIMILARITY, MIN_FURTHER_SIMILARITY = 0.37, 0.28  # of a part's best candidate, and of its others
+MIN_CHANCE = 0.0005
+CATEGORY_PLACE = 5  # the best candidate's category ranks no lower
+
+logger = logging.getLogger(__name__)
 
 
 class Coding(TypedDict):
@@ -34,149 +36,120 @@ class Coding(TypedDict):
 
 
 class CodeSuggester:
-    """Ranks a table's codes for each part of a name. The result is for a coder to confirm.
+    """Codes names by their wording, and by what it learns from examples. A coder confirms the result.
 
     Args:
-        table: a file of codes and names, or `(code, name)` rows.
+        table: a file of codes and names, `(code, name)` rows, or a file that `save` wrote.
         examples: a file of names that were coded before, or `(name, code)` rows. The table's name for
             a code may stand in for the code.
         aliases: a file of local names and their meanings, or `(alias, meaning)` rows.
     """
 
-    def __init__(self, table: Source, examples: Source = (), aliases: Source = ()) -> None:
-        self._wording = bundled_wording()
-        self._conventions = Conventions(self._wording)
-        self._splitter = PartSplitter(self._wording, Aliases(self._wording, read_aliases(aliases)))
-        self._table = CodeTable(table)
-        coded = list(self._table.read_examples(examples))
-        self._entries = self._table.entries
-        listed = entry_rows(self._wording, self._entries, used={entry for _, entry in coded})
-        taught = list(example_rows(self._wording, self._splitter, self._conventions, coded, listed))
-        self._rows = listed + taught
-        self._listed, self._taught = _by_spelling(listed), _by_spelling(taught)
-        self._priors = np.array([row.prior for row in self._rows])
-        self._combines = np.array(["伴" in listed[row.entry].words for row in self._rows])
-        self._ranker = Ranker(self._wording, [row.words for row in self._rows])
+    def __init__(self, table: TableSource, examples: Pairs = (), aliases: Pairs = ()) -> None:
+        given = read_examples(examples)
+        saved = load_ranker(table) if is_saved(table) else None
+        if saved and given:
+            raise InputError(f"{table} has learned already. Give the code table with all the examples.")
+        self._aliases = (saved.aliases if saved else []) + own_aliases(aliases)
+        self.table = CodeTable(saved.table if saved else table)
+        self._matcher = Matcher(self.table, self._aliases)
+        self._history = History(self._matcher, saved.shares if saved else None)
+        self._ranker = (
+            LearnedRanker(Describer(self._matcher), saved.learned) if saved and saved.learned else None
+        )
+        if given:
+            self._learn(coded_names(self.table, given))
+
+    def _learn(self, coded: list[tuple[str, list[int]]]) -> None:
+        self._history.remember(coded)
+        distinct = {spelling(read_name(name).text): name for name, _ in coded}
+        names = list(self._matcher.match_all(list(distinct.values())))
+        answers = [self._history.answer_to(name.name.text) for name in names]
+        if len(names) < ENOUGH_TO_LEARN:
+            self._history.remember_words(names, answers)
+            logger.info(
+                "Learning needs %d different names and the examples have %d. They are followed, and other "
+                "scores are similarities, not probabilities.", ENOUGH_TO_LEARN, len(names),
+            )  # fmt: skip
+            return
+        describer = Describer(self._matcher)
+        self._ranker = LearnedRanker(describer, learn(describer, names, answers))
+
+    def save(self, path: PathLike) -> None:
+        """Write the table, the aliases and what was learned to a .safetensors file, which stands for a table."""
+        learned = self._ranker.learned if self._ranker else None
+        save_ranker(path, Saved(list(self.table.pairs), self._aliases, self._history.shares, learned))
+
+    def knows(self, name: str) -> bool:
+        """Tell whether the name is among the examples."""
+        return bool(self._history.answer_to(read_name(name).text))
 
     def code(self, name: str, top: int = 5, before: str = "") -> Coding:
-        """Give the name's codes, and its parts with their candidates."""
-        parts = self.suggest(name, top)
-        firsts = {first["code"]: first for part in parts for first in part["candidates"][:1]}
-        return Coding(codes=list(firsts.values()), parts=parts)
+        """Give the name's codes, and its parts, each with its offsets and at most `top` candidates.
 
-    def code_all(self, names: Iterable[str], top: int = 5, before: Iterable[str] = ()) -> Iterator[Coding]:
-        """Lazily give `code` of each name."""
-        return (self.code(name, top) for name in names)
+        `before` is the text just before a mention, where its site may stand.
+        """
+        return next(self.code_all([name], top, [before]))
 
-    def suggest(self, name: str, top: int = 5) -> list[CodedPart]:
-        """Give the name's parts, each with its offsets and at most `top` candidates, best first."""
+    def code_all(
+        self, names: Iterable[str], top: int = 5, before: Iterable[str] | None = None
+    ) -> Iterator[Coding]:
+        """Lazily give `code` of each name. Much faster than one call a name."""
+        if isinstance(names, str):
+            raise TypeError("Give a list of names, or call `code` or `suggest` for one.")
         if top < 1:
             raise InputError(f"`top` is {top}. Ask for at least 1 candidate.")
-        require_short(name, brief(name[:20]))
-        parts = [self._splitter.whole(name)] if spelling(name) in self._listed else self._splitter.split(name)
-        texts = [name[part.start : part.end] for part in parts]
-        scores = [self._score(part, text, top) for part, text in zip(parts, texts, strict=True)]
-        for (left, ours), (right, theirs) in pairwise(zip(parts, scores, strict=True)):
-            self._put_combined_first(left, right, ours, theirs)
-        return [
-            CodedPart(text=text, start=part.start, end=part.end, candidates=self._candidates(found, top))
-            for part, text, found in zip(parts, texts, scores, strict=True)
-        ]
+        pairs = zip(names, repeat("") if before is None else before, strict=before is not None)
+        chunks = iter(lambda: list(islice(pairs, CHUNK)), [])
+        return (coding for chunk in chunks for coding in self._code_chunk(chunk, top))
+
+    def suggest(self, name: str, top: int = 5) -> list[CodedPart]:
+        """Give only the parts of `code`."""
+        return self.code(name, top)["parts"]
 
     def suggest_all(self, names: Iterable[str], top: int = 5) -> Iterator[list[CodedPart]]:
         """Lazily give `suggest` of each name."""
-        if isinstance(names, str):
-            raise TypeError("Give a list of names, or call `suggest` for one.")
-        return (self.suggest(name, top) for name in names)
+        return (coding["parts"] for coding in self.code_all(names, top))
 
-    def _score(self, part: Part, text: str, top: int) -> dict[int, float]:
-        """Score the entries for one part, by the better of its readings and the best row of each."""
-        reworded = self._conventions.apply(part.words)
-        readings = [(reworded, 1.0)]
-        if set(part.written) != set(reworded):
-            readings.append((part.written, AS_WRITTEN))
-        spelled = spelling(text)
-        pairs = _pairs(spelled)
-        approaches = self._wording.having(part.context, Role.APPROACH)
-        context = dict.fromkeys(part.context, ASIDE) | dict.fromkeys(approaches, LENT_APPROACH)
-        scores: dict[int, float] = {}
-        for words, factor in readings:
-            rows, values = self._ranker.rank(context | dict.fromkeys(words, 1.0))
-            values = values * self._priors[rows] * factor
-            best = np.argsort(-values, kind="stable")[: max(RESCORED, 2 * top)]
-            for index, value in zip(rows[best].tolist(), values[best].tolist(), strict=True):
-                row = self._rows[index]
-                theirs = _pairs(row.spelling)
-                likeness = 2 * len(pairs & theirs) / (len(pairs) + len(theirs))
-                score = min(MAX_INEXACT_SCORE, value * (1 - SPELLING + SPELLING * likeness))
-                scores[row.entry] = max(score, scores.get(row.entry, 0))
-        if not approaches:  # the user's own coding of this very name leads, then the table's
-            listed = sorted(
-                self._listed.get(spelled, ()), key=lambda entry: self._entries[entry].name != text
-            )
-            for rank, entry in enumerate(dict.fromkeys([*self._taught.get(spelled, ()), *listed])):
-                scores[entry] = max(0.99, 1 - 0.001 * rank)
-        return scores
+    def _code_chunk(self, chunk: list[tuple[str, str]], top: int) -> Iterator[Coding]:
+        names = [name for name, _ in chunk]
+        for name in names:
+            require_short(name, brief(name[:20]))
+        found = list(self._matcher.match_all(names, [before[-TEXT_BEFORE:] for _, before in chunk]))
+        if self._ranker and (worded := [matched for matched in found if matched.matches]):
+            self._ranker.rescore(worded)
+        for name, matched in zip(names, found, strict=True):
+            if self._history.shares and matched.matches:
+                self._history.follow(matched)
+            yield self._coding(name, matched, top)
 
-    def _put_combined_first(
-        self, left: Part, right: Part, ours: dict[int, float], theirs: dict[int, float]
-    ) -> None:
-        """Where one code covers two parts, as 全胃切除伴食管空肠吻合术 does, lead both with it."""
-        words = self._conventions.apply(list(dict.fromkeys([*left.words, *right.words])))
-        rows, values = self._ranker.rank(dict.fromkeys([*words, "伴"], 1.0), self._combines)
-        for index in np.argsort(-values, kind="stable")[:5]:
-            entry, score = self._rows[rows[index]].entry, min(MAX_INEXACT_SCORE, float(values[index]))
-            if score < MIN_COMBINED_SCORE:
-                return
-            if self._is_both(entry, left, right) or self._is_both(entry, right, left):
-                for scores in (ours, theirs):
-                    shrink = min(1.0, (score - 0.01) / max([MIN_SCORE, *scores.values()]))
-                    scores |= {other: value * shrink for other, value in scores.items()} | {entry: score}
-                return
+    def _coding(self, name: str, matched: Matched, top: int) -> Coding:
+        codes: dict[int, Candidate] = {}
+        parts = []
+        for match in matched.matches:
+            for entry in match.assigned:
+                codes.setdefault(entry, self._candidate(entry, match.scores[entry]))
+            start, end = matched.name.reading.to_original(match.part.start, match.part.end)
+            candidates = [self._candidate(*pair) for pair in self._ranked(match)[:top]]
+            parts.append(CodedPart(text=name[start:end], start=start, end=end, candidates=candidates))
+        return Coding(codes=list(codes.values()), parts=parts)
 
-    def _is_both(self, entry: int, first: Part, second: Part) -> bool:
-        """Tell whether the entry names the first part before its 伴, and the second after it."""
-        wording = self._wording
-        before, _, after = map(wording.read, self._entries[entry].name.partition("伴"))
-        ours, theirs = (wording.implied(self._conventions.apply(part.words)) for part in (first, second))
-        named = wording.having(before + after, Role.SITE)
-        return (
-            ours.issuperset(wording.having(before, Role.SITE, Role.ACTION))
-            and ("全部" in ours or "全部" not in before)
-            and theirs.issuperset(wording.having(after, Role.ACTION))
-            and (ours | theirs).issuperset(wording.having(after, Role.SITE))
-            and all(
-                any(wording.related(site, other) for other in named)
-                for site in wording.having(second.words, Role.SITE)
-            )
+    def _ranked(self, match: Match) -> list[tuple[int, float]]:
+        least = MIN_CHANCE if self._ranker else MIN_FURTHER_SIMILARITY
+        ranked = sorted(
+            (pair for pair in match.scores.items() if pair[1] >= least), key=lambda pair: (-pair[1], pair[0])
         )
-
-    def _candidates(self, scores: dict[int, float], top: int) -> list[Candidate]:
-        ranked = sorted(scores, key=lambda entry: (-scores[entry], entry))
-        best = [entry for entry in ranked if scores[entry] >= MIN_FURTHER_SCORE]
-        if not best or scores[best[0]] < MIN_SCORE:
+        if self._ranker or not ranked:
+            return ranked
+        if ranked[0][1] < MIN_SIMILARITY and not match.assigned:
             return []
         # Where no detailed code fits, a coder falls back on the category, whose name is seldom a close match.
-        category = self._table.category_of(best[0])
-        if category is not None and category not in best[:CATEGORY_PLACE]:
-            displaced = [entry for entry in best[CATEGORY_PLACE - 1 :] if entry != category]
-            scores[category] = scores[displaced[0]] if displaced else MIN_FURTHER_SCORE
-            best[CATEGORY_PLACE - 1 :] = [category, *displaced]
-        return [
-            Candidate(
-                code=self._entries[entry].code, name=self._entries[entry].name, score=round(scores[entry], 3)
-            )
-            for entry in best[:top]
-        ]
+        category = self.table.category_of(ranked[0][0])
+        if category is not None and category not in dict(ranked[:CATEGORY_PLACE]):
+            displaced = [pair for pair in ranked[CATEGORY_PLACE - 1 :] if pair[0] != category]
+            ranked[CATEGORY_PLACE - 1 :] = [(category, displaced[0][1] if displaced else least), *displaced]
+        return ranked
 
-
-def _by_spelling(rows: list[Row]) -> dict[str, list[int]]:
-    entries: dict[str, list[int]] = {}
-    for row in rows:
-        if row.spelling:
-            entries.setdefault(row.spelling, []).append(row.entry)
-    return entries
-
-
-def _pairs(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(f"^{text}$"))
+    def _candidate(self, entry: int, score: float) -> Candidate:
+        code, name = self.table.entries[entry]
+        return Candidate(code=code, name=name, score=round(score, 3))

@@ -1,14 +1,12 @@
 """The vocabulary of coding: reads a name as canonical words, each with a role and with broader words."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from softlexicon.terms.names import read_name
 from tokenization_lexicon.lexicon import Lexicon
 
 LATIN_RUN = re.compile(r"[a-z]+|[0-9]+")
@@ -16,16 +14,23 @@ LATIN_RUN = re.compile(r"[a-z]+|[0-9]+")
 UNDER = re.compile(r"(?<=镜|导|航|视)下(?![肢颌腔咽睑]|鼻甲)")
 SPINAL_LEVEL = re.compile(r"([颈胸腰]|(?<![a-z])[ctl])[0-9][-0-9/、,ctls]*(?=[^0-9]{0,8}[椎髓])")
 SPINE = {"颈": "颈椎", "胸": "胸椎", "腰": "腰椎", "c": "颈椎", "t": "胸椎", "l": "腰椎"}
-WRITTEN_CODE = re.compile(r"\b[a-z]?[0-9]{2}\.[0-9x]{3,}")
+# A code that was typed beside a name, and a tumour's stage, are no words of it.
+ASIDES = re.compile(
+    r"\b[a-z]?[0-9]{2}\.[0-9x]{3,}"
+    r"|(?<![a-z])[ycpr]{0,2}t(?:[0-4x]|is)[a-d]? ?n[0-3x][a-c]?(?: ?m[01xo][a-c]?)?"
+)
+ROMAN_NUMERALS = str.maketrans("ⅰⅱⅲⅳⅴⅵⅶⅷⅸ", "123456789")
+NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 class Role(Enum):
-    """What a word tells of a procedure. Each but the last has a file of that name in `vocabulary/`."""
+    """What a word tells. Each but the last has a file of that name in `vocabulary/`."""
 
     SITE = "sites"
     ACTION = "actions"
     APPROACH = "approaches"
     FINDING = "findings"
+    CONDITION = "conditions"
     MEANS = "means"
     QUALIFIER = "qualifiers"
     DETAIL = "details"
@@ -33,19 +38,19 @@ class Role(Enum):
     UNKNOWN = ""
 
 
+HEADS = (Role.FINDING, Role.CONDITION)  # what a diagnosis is a case of
+
+
 class Stretch(NamedTuple):
+    start: int
+    end: int
     text: str
     words: list[str]  # what it stands for
 
 
-def plain(text: str) -> str:
-    """Fold width, case and Roman numerals. The length may change."""
-    return unicodedata.normalize("NFKC", read_name(text).text).lower()
-
-
 def spelling(text: str) -> str:
-    """Reduce a name to what two writings of it share: no punctuation, and no final 术."""
-    return "".join(filter(str.isalnum, plain(text))).removesuffix("术")
+    """Reduce what `read_name` gave to what two writings of it share: no punctuation, and no final 术."""
+    return NOT_ALPHANUMERIC.sub("", text).translate(ROMAN_NUMERALS).removesuffix("术")
 
 
 def vocabulary_lines(name: str, separator: str) -> Iterator[tuple[str, str]]:
@@ -73,7 +78,6 @@ class Wording:
         for site in [word for word, role in self.roles.items() if role is Role.SITE]:
             self.roles.setdefault(f"经{site}", Role.APPROACH)
         self._lexicon = Lexicon(list(self._spellings), fold_digits=False)
-        self._stretches = [Stretch(word, self._spellings[word]) for word in self._lexicon.words]
         self._broader = {word: self._climb(word) for word in self._parents}
 
     def _climb(self, word: str) -> dict[str, int]:
@@ -112,13 +116,16 @@ class Wording:
         return self.words_of(self.cut(text))
 
     def words_of(self, stretches: Iterable[Stretch]) -> list[str]:
-        """Give the canonical words in order, each once. 经 and a site become one approach."""
+        """Give the canonical words in order, each once.
+
+        经 and a site become one approach, and 高血压病 is 高血压.
+        """
         words: list[str] = []
         for stretch in stretches:
             for word in stretch.words:
                 if words and words[-1] == "经" and self.role(word) is Role.SITE:
                     words[-1] += word
-                else:
+                elif not (word == "病" and words and self.role(words[-1]) in HEADS):
                     words.append(word)
         return list(dict.fromkeys(words))
 
@@ -126,7 +133,7 @@ class Wording:
         return next(self.cut_all([text]))
 
     def cut_all(self, texts: Iterable[str]) -> Iterator[list[Stretch]]:
-        """Cut each text, without its punctuation. An unknown character or Latin run is a word of its own."""
+        """Cut texts that `read_name` gave. An unknown character or Latin run is a word of its own."""
         tidied = [_tidy(text) for text in texts]
         for text, pieces in zip(tidied, self._lexicon.segment_all(tidied), strict=True):
             runs = dict(run.span() for run in LATIN_RUN.finditer(text))
@@ -138,17 +145,17 @@ class Wording:
                     start, index = done, -1
                 elif runs.get(start, 0) > end:  # `ca` is no word in `cabg`
                     end, index = runs[start], -1
-                done = end
-                if index >= 0:
-                    stretches.append(self._stretches[index])
-                elif text[start:end].isalnum():
-                    stretches.append(Stretch(text[start:end], [text[start:end]]))
+                done, piece = end, text[start:end]
+                if index >= 0 or piece.isalnum():
+                    stretches.append(Stretch(start, end, piece, self._spellings.get(piece, [piece])))
             yield stretches
 
 
 def _tidy(text: str) -> str:
-    text = UNDER.sub(" ", WRITTEN_CODE.sub(" ", plain(text)))
-    return SPINAL_LEVEL.sub(lambda level: SPINE[level[1]] + " ", text)
+    """Keep the length, so that offsets hold."""
+    text = ASIDES.sub(lambda aside: " " * len(aside[0]), UNDER.sub(" ", text))
+    text = SPINAL_LEVEL.sub(lambda level: SPINE[level[1]].ljust(len(level[0])), text)
+    return text.translate(ROMAN_NUMERALS)
 
 
 @cache

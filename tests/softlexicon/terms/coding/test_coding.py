@@ -192,7 +192,12 @@ def test_the_vocabulary_is_consistent():
             }
         spellings.update(variant for variant, _ in owners)
     assert [word for word, count in spellings.items() if count > 1] == []
-    in_rules = {word.lstrip("*") for rule in Conventions(wording).rules for side in rule for word in side}
+    in_rules = {
+        word.lstrip("*")
+        for rule in Conventions(wording, "conventions").rules
+        for side in rule
+        for word in side
+    }
     opposed = {word for line in vocabulary_lines("opposites", "|") for word in " ".join(line).split()}
     assert {word for word in broader | in_rules | opposed if len(word) > 1} - wording.roles.keys() == set()
 

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from datasets_scripts.errors import InputError
 from softlexicon.cli.code import code
-from softlexicon.terms.coding.code_inputs import CodeTable, read_aliases
+from softlexicon.terms.coding.aliases import own_aliases
 from softlexicon.terms.coding.suggester import CodeSuggester
 
 TABLE = [("00.0100", "胆囊切除术"), ("00.0200", "阑尾切除术")]
@@ -18,6 +18,10 @@ TABLE = [("00.0100", "胆囊切除术"), ("00.0200", "阑尾切除术")]
 def write(path, text, encoding="utf-8"):
     path.write_text(text, encoding, newline="")
     return str(path)
+
+
+def codes_of(suggester, name):
+    return [code["code"] for code in suggester.code(name)["codes"]]
 
 
 def run(*arguments):
@@ -42,7 +46,7 @@ def table(tmp_path):
     ],
 )
 def test_alias_files(tmp_path, name, text):
-    assert read_aliases(write(tmp_path / name, text)) == [("小胆", "胆囊切除术")]
+    assert own_aliases(write(tmp_path / name, text)) == [("小胆", "胆囊切除术")]
 
 
 @pytest.mark.parametrize(
@@ -55,14 +59,14 @@ def test_alias_files(tmp_path, name, text):
     ],
 )
 def test_example_files(tmp_path, text):
-    assert list(CodeTable(TABLE).read_examples(write(tmp_path / "e.csv", text))) == [("小胆", 0)]
+    assert codes_of(CodeSuggester(TABLE, write(tmp_path / "e.csv", text)), "小胆") == ["00.0100"]
 
 
 def test_examples_in_a_workbook_with_several_codes_in_a_cell(tmp_path):
     workbook = openpyxl.Workbook()
-    workbook.active.append(["胆囊+阑尾切除", "00.0100+00.0200"])
+    workbook.active.append(["甲+乙", "00.0100+00.0200"])
     workbook.save(tmp_path / "e.xlsx")
-    assert [entry for _, entry in CodeTable(TABLE).read_examples(tmp_path / "e.xlsx")] == [0, 1]
+    assert codes_of(CodeSuggester(TABLE, tmp_path / "e.xlsx"), "甲+乙") == ["00.0100", "00.0200"]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +93,7 @@ def test_the_command_writes_a_record_for_every_line(tmp_path, table):
     joined, blank, other = map(json.loads, result.stdout.splitlines())
     assert joined["text"] == "小胆+割阑尾"
     assert [[c["code"] for c in part["candidates"]] for part in joined["parts"]] == [["00.0100"], ["00.0200"]]
-    assert blank == {"text": "", "parts": []}
+    assert blank == {"text": "", "codes": [], "parts": []}
     assert other["parts"] == [{"text": "天气", "start": 0, "end": 2, "candidates": []}]
 
 
@@ -115,4 +119,4 @@ def test_the_command_refuses_bad_input_and_writes_nothing(tmp_path, table):
 
 def test_a_file_with_no_rows_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"a\.csv has no rows"):
-        read_aliases(write(tmp_path / "a.csv", "别名,含义\n"))
+        own_aliases(write(tmp_path / "a.csv", "别名,含义\n"))
