@@ -102,7 +102,9 @@ def _starter_splitter() -> ElementSplitter:
     return ElementSplitter()
 
 
-def split_elements(name: str, lexicon: PathLike | Iterable[PathLike | TermLike] = ()) -> list[Element]:
+def split_elements(
+    name: str, lexicon: PathLike | Iterable[PathLike | tuple[object, ...]] = ()
+) -> list[Element]:
     """Split one name. `lexicon` adds typed words: files, "Type=file" or `(word, frequency, types)` tuples.
 
     For many names with a lexicon, make one `ElementSplitter`, which reads the words once.

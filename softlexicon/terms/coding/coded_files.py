@@ -1,6 +1,6 @@
 """Writes coded names: as JSON Lines, or as a table that can be corrected and given back as examples."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import tee
 
 from datasets_scripts.files.lines import PathLike, ending_of
@@ -46,7 +46,7 @@ def _names(records: Iterable[Text]) -> Iterator[str]:
         yield record["text"]
 
 
-def _cells(coding: Coding) -> Iterator[Mapping[str, object]]:
+def _cells(coding: Coding) -> Iterator[dict[str, object]]:
     """One row for each code, and one for a name that has none."""
     candidates = [candidate for part in coding["parts"] for candidate in part["candidates"]]
     others = "; ".join(

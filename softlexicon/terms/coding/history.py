@@ -61,7 +61,7 @@ class History:
 
     def remember_words(self, names: Iterable[Matched], answers: Iterable[Shares]) -> None:
         """Let an example hold for the same words in another order, or for the other side."""
-        keyed = []
+        keyed: list[tuple[str, list[int]]] = []
         for (_, matches, _), entries in zip(names, answers, strict=True):
             by_part: dict[str, list[int]] = {}
             for entry in entries:

@@ -66,15 +66,18 @@ def learn(describer: Describer, names: Sequence[Matched], answers: Sequence[Coll
         for chunk in np.array_split(held_out, 1 + len(held_out) // CHUNK):
             found = describer.describe([names[number] for number in chunk], memory)
             described.append(found._replace(names=chunk[found.names]))
-    *columns, shared = zip(*described, strict=True)
-    del described
-    candidates = Candidates(*map(np.concatenate, columns), vstack(shared))
-    del columns
+    candidates = _joined(described)
+    described.clear()
     pairs = zip(candidates.names.tolist(), candidates.entries.tolist(), strict=True)
     right = np.array([entry in answers[name] for name, entry in pairs])
     first = fit_network(candidates.features, right, epochs=4, decay=0.01)
     places, features = _second_look(describer, candidates, first.chances(candidates.features))
     return Learned(examples, first, fit_network(features, right[places], epochs=10, decay=0.2))
+
+
+def _joined(described: list[Candidates]) -> Candidates:
+    *arrays, shared = zip(*described, strict=True)
+    return Candidates._make([*map(np.concatenate, arrays), vstack(shared)])
 
 
 def _second_look(

@@ -40,7 +40,8 @@ class CodingScores(NamedTuple):
 def hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
     """Give the examples of four names in five to learn from, and those of the fifth to score on."""
     numbers: dict[str, int] = {}
-    learning, scoring = [], []
+    learning: list[Example] = []
+    scoring: list[Example] = []
     for example in examples:
         number = numbers.setdefault(spelling(read_name(example.name).text), len(numbers))
         (learning if number % HELD_OUT else scoring).append(example)

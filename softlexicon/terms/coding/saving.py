@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 import safetensors.numpy
@@ -29,7 +29,7 @@ class Saved(NamedTuple):
     learned: Learned | None
 
 
-def is_saved(source: object) -> bool:
+def is_saved(source: object) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(ENDING)
 
 

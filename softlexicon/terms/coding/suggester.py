@@ -49,7 +49,7 @@ class CodeSuggester:
         given = read_examples(examples)
         saved = load_ranker(table) if is_saved(table) else None
         if saved and given:
-            raise InputError(f"{table} has learned already. Give the code table with all the examples.")
+            raise InputError(f"{table} has learned already. Give its code table and all the examples.")
         self._aliases = (saved.aliases if saved else []) + own_aliases(aliases)
         self.table = CodeTable(saved.table if saved else table)
         self._matcher = Matcher(self.table, self._aliases)
@@ -76,7 +76,7 @@ class CodeSuggester:
         self._ranker = LearnedRanker(describer, learn(describer, names, answers))
 
     def save(self, path: PathLike) -> None:
-        """Write the table, the aliases and what was learned to a .safetensors file, which stands for a table."""
+        """Write the table, the aliases and what was learned to a .safetensors file. It serves as a table."""
         learned = self._ranker.learned if self._ranker else None
         save_ranker(path, Saved(list(self.table.pairs), self._aliases, self._history.shares, learned))
 

@@ -43,7 +43,8 @@ def of_kinds(*kinds: str) -> np.ndarray:
 
 def name_views(matcher: Matcher, names: Sequence[Matched]) -> Views:
     wording = matcher.wording
-    texts, word_lists, owners = [], [], []
+    texts, word_lists = [], []
+    owners: list[int] = []
     for number, (name, matches, lent) in enumerate(names):
         parts = []
         for match in matches:
