@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.files.lines import PathLike, ending_of, name_of, require_file
+from datasets_scripts.files.lines import PathLike, as_input_error, ending_of, name_of, require_file
 from datasets_scripts.files.telling import SAMPLES, tell
 from datasets_scripts.formats import brat, ccks2017
 from datasets_scripts.formats.collecting import Collector, Corpus
@@ -162,11 +162,9 @@ def _nested_parquet(path: Path) -> "datasets.Dataset | None":
     import datasets
     import pyarrow.parquet
 
-    try:
+    with as_input_error(path, "Export it again."):
         table = pyarrow.parquet.read_table(path)
         return datasets.Dataset(table) if any(map(pyarrow.types.is_nested, table.schema.types)) else None
-    except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read ({brief(str(error))}). Export it again.") from None
 
 
 def read_dataset(dataset: "datasets.Dataset", name: str, label: str | None) -> Corpus:

@@ -48,3 +48,4 @@ class Record(TypedDict):
     entities: list[Entity]
     # Stretches, as [start, end], that nobody has reviewed. What lies there unmarked may still be an entity.
     unreviewed: NotRequired[list[list[int]]]
+    unmarked_labels: NotRequired[list[str]]  # labels that nobody looked for in this text

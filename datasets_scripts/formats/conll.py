@@ -4,12 +4,13 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, islice
 from statistics import mode
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.json_values import looks_like_json
-from datasets_scripts.files.lines import at_line, name_of
+from datasets_scripts.files.lines import name_of
 from datasets_scripts.formats.collecting import Collector
 from datasets_scripts.formats.json_records import TEXT_KEYS
 from datasets_scripts.formats.tag_sequences import (
@@ -24,11 +25,13 @@ from datasets_scripts.records import Record
 from modeling_softlexicon.tags import keep_longest, spans_to_tags
 
 _WITH_POSITION = re.compile("(\ufffd+|.)[0-9]+")  # Weibo's 的0
+_SAMPLE = 10_000  # lines that show which columns hold tags
 _CLAUSES = re.compile(r"\w[，。；！？]")
 
 logger = logging.getLogger(__name__)
 
 
+@lru_cache(maxsize=2**14)
 def _columns(line: str) -> list[str]:
     """The token may itself be a space or a tab."""
     line = line.rstrip()
@@ -60,7 +63,8 @@ def recognises(collector: Collector) -> bool:
 
 
 def read(collector: Collector) -> None:
-    numbered = [(at_line(collector.path, number), line) for number, line in enumerate(collector.lines, 1)]
+    name = name_of(collector.path)
+    numbered = ((f"{name}, line {number}", line) for number, line in enumerate(collector.lines, 1))
     if 2 * sum(map(_is_text_line, collector.head)) > len(collector.head):
         for where, line in numbered:
             if line.strip():
@@ -94,7 +98,7 @@ def _layout(rows: Sequence[list[str]], collector: Collector) -> tuple[int, int, 
             "of tags, as `paste sentences.txt tags.txt > labelled.txt` does."
         )
     width = max(2, mode([len(row) for row in rows if standard_tag(row[-1])] or map(len, rows)))
-    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    columns = zip(*islice((row for row in rows if len(row) == width), _SAMPLE), strict=True)
     tagged = [at for at, cells in enumerate(columns) if at and is_tag_sequence(cells) and set(cells) != {"0"}]
     numbered = width > 2 and 1 not in tagged and all(row[0].isdecimal() for row in rows)
     places = {"text": int(numbered), "entities": max(tagged, default=width - 1)}
@@ -121,11 +125,10 @@ def _token_and_tag(
         )
     if len(row) > width and not standard_tag(row[-1]) and row[width - 1][1:2] in ("-", "_"):
         row = [*row[: width - 1], " ".join(row[width - 1 :])]  # a label that holds a space
-    if len(row) < width:
-        row = [*[" "] * (width - len(row)), *row] if row[0] != " " and standard_tag(row[0]) else row
-    tag = row[max(tag_at - width, 1 - len(row))]
-    token = row[token_at] if token_at < len(row) - 1 or len(row) >= width else " "
-    return token or " ", checked_tag(tag, collector.reading.label, where)
+    if len(row) < width and (token_at or standard_tag(row[0])):  # a space as token looked like a separator
+        row = [*row[:token_at], " ", *row[token_at:]]
+    tag = row[tag_at] if len(row) == width else row[max(tag_at - width, -len(row))]
+    return row[min(token_at, len(row) - 1)] or " ", checked_tag(tag, collector.reading.label, where)
 
 
 def _refuse_clauses(marked: Sequence[str], collector: Collector) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.files.tables import as_text
+from datasets_scripts.files.cells import as_text
 from datasets_scripts.files.verdicts import VERDICT_COLUMNS, is_rejected
 from datasets_scripts.formats.collecting import DEFAULT_LABEL, Collector, Mention, checked_stretches
 from datasets_scripts.formats.entity_rows import (

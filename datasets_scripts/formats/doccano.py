@@ -4,17 +4,16 @@ import io
 import json
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.archives import require_modest_zip
 from datasets_scripts.files.json_values import JSON_ENDINGS, read_json
-from datasets_scripts.files.lines import ending_of
+from datasets_scripts.files.lines import as_input_error, ending_of
 from datasets_scripts.formats.collecting import Collector, Mention
 from datasets_scripts.formats.json_records import Draft, add_drafts, drafts_of, own_fields, to_json
 from datasets_scripts.formats.offsets import COUNTINGS, Counting, to_utf16
-from datasets_scripts.quoting import brief
 from datasets_scripts.records import Record
 
 UNITS_KEY = "offset_units"  # our mark on the texts that we send, which returns with their export
@@ -50,7 +49,7 @@ def recognises(collector: Collector) -> bool:
 
 def read(collector: Collector) -> None:
     zipped = ending_of(collector.path) == ".zip"
-    objects = list(_unzipped(collector)) if zipped else collector.objects
+    objects = list(_unzipped(collector.path)) if zipped else collector.objects
     exported = any(_ends_in_labels(row) for _, row in objects)
     drafts = drafts_of(collector, objects, "label" if exported else "entities")
     if zipped:
@@ -67,22 +66,16 @@ def read(collector: Collector) -> None:
     add_drafts(collector, map(_without_its_keys, drafts))
 
 
-def _unzipped(collector: Collector) -> Iterator[tuple[str, object]]:
-    try:
-        require_modest_zip(collector.path)
-        with zipfile.ZipFile(collector.path) as archive:
-            names = [
-                name for name in archive.namelist() if ending_of(name) in JSON_ENDINGS and "/._" not in name
-            ]
-            if not names:
-                raise InputError(f"{collector.path} holds no JSON Lines. Unpack it, and name what is inside.")
-            for name in sorted(names):
-                with io.TextIOWrapper(archive.open(name), "utf-8") as lines:
-                    yield from read_json(lines, f"{collector.path}/{name}")
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, UnicodeError, RuntimeError) as error:
-        raise InputError(
-            f"{collector.path} cannot be read ({brief(str(error))}). Unpack it, and name what is inside."
-        ) from None
+def _unzipped(path: Path) -> Iterator[tuple[str, object]]:
+    mend = "Unpack it, and name what is inside."
+    with as_input_error(path, mend), zipfile.ZipFile(path) as archive:
+        require_modest_zip(path)
+        names = [name for name in archive.namelist() if ending_of(name) in JSON_ENDINGS and "/._" not in name]
+        if not names:
+            raise InputError(f"{path} holds no JSON Lines. {mend}")
+        for name in sorted(names):
+            with io.TextIOWrapper(archive.open(name), "utf-8") as lines:
+                yield from read_json(lines, f"{path}/{name}")
 
 
 def _one_copy_each(drafts: Iterable[Draft], collector: Collector) -> list[Draft]:

@@ -16,8 +16,9 @@ from typing import IO, NamedTuple, TypeGuard, cast
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import ending_of
 from datasets_scripts.files.table_writing import Sheet, write_rows, write_workbook
-from datasets_scripts.files.tables import EXCEL_ENDINGS, columns_named, read_table, sheet_titles
+from datasets_scripts.files.tables import EXCEL_ENDINGS, columns_named, read_table
 from datasets_scripts.files.verdicts import VERDICT_COLUMNS, VERDICTS
+from datasets_scripts.files.workbooks import sheet_titles
 from datasets_scripts.formats.collecting import Collector
 from datasets_scripts.formats.corrections import NUMBER, VERDICT, SheetRow, add_corrected
 from datasets_scripts.formats.entity_rows import (

@@ -114,6 +114,8 @@ def test_overlaps_stay_and_what_is_dropped_is_counted(read):
         ("CA199 B-检验\n高 O\n", "{检验:CA199}高"),
         ("肝 -X- _ B-解剖\n  O\n\u3000 O\n", "{解剖:肝} \u3000"),
         ("{\tO\n \tO\n\t\tO\n肝\tS-body part\n", "{ \t{body part:肝}"),
+        ("1 肝 B-X\n2   O\n3 大 O\n", "{X:肝} 大"),
+        ("肝 O B-X\n  O O\n大 O O\n", "{X:肝} 大"),
         ("肝 B\n区 I\n", "{TERM:肝区}"),
     ],
 )

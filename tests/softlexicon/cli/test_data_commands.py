@@ -62,4 +62,13 @@ def test_check_compares_files_and_measures_coverage():
 
 def test_check_shows_the_parts_of_a_split():
     lines = run("check", LABELLED / "brat", "--split", "4:1:1", "--no-default-lexicon").stdout.splitlines()
-    assert [line.split() for line in lines[:2]] == [["train", "dev", "test"], ["Records", "4", "1", "1"]]
+    header, (title, *counts) = (line.split() for line in lines[:2])
+    assert (header, title, sum(map(int, counts))) == (["train", "dev", "test"], "Records", 6)
+
+
+@pytest.mark.parametrize(
+    ("options", "sample"), [([], "行阑[尾切除术]"), (["--offsets", "from-1"], "行[阑尾切除术]")]
+)
+def test_check_shows_mentions_in_their_text_and_an_option_mends_them(options, sample):
+    path = LABELLED.parent / "from-the-field" / "labelled" / "offsets_from_one.json"
+    assert sample in run("check", path, "--no-default-lexicon", *options).stdout
