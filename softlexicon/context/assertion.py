@@ -2,27 +2,34 @@
 
 import re
 
-from softlexicon.context.notes import FINDINGS, Mark, Mention, Note, Track, Verdict
+from softlexicon.context.notes import FINDINGS, TREATMENTS, Mark, Mention, Note, Track, Verdict
 from softlexicon.context.sections import Section
 
 REACH = 120  # characters between a cue and a mention that follows it
 REFUSAL_REACH = 80  # and between a proposal and its refusal
 DONE_REACH = 6  # and between a plan and 手术顺利
 PURPOSE_REACH = 36  # and between 今入院 and what it is for
+SHORT_ITEM = 2
 LONGEST_TAIL = 12  # a cue at the end of a mention starts no further back
 
 PRESENT = Verdict("present")
 BEFORE = {f"{value} before": value for value in ("declined", "conditional", "absent", "possible", "planned")}
 BEFORE["risk before"] = "risk"
 AFTER = {f"{value} after": value for value in ("absent", "possible", "conditional")}
+AFTER["unexplained after"] = "possible"
 CUES_BEFORE, CUES_AFTER = frozenset(BEFORE), frozenset(AFTER)
 ENDS = frozenset({"sentence end", "clause end", "end"})
-ROLES = CUES_BEFORE | ENDS | {"denial end", "verb", "bracket open", "bracket close", "done"}
+ROLES = CUES_BEFORE | ENDS | {"denial end", "verb", "bracket open", "bracket close", "done", "condition"}
 
 _CLAUSE_END = r"[ ”\")]*(?:[,.。;!?\r\n]|$)"
 _CLOSES_CLAUSE = re.compile(rf"(?:性?[较极]?[大小高])?(?:\(|{_CLAUSE_END})")
-_MORE_ITEMS = r"(?:[、及和或与][^,.。;\r\n]{1,30}?)?"
-_BARE_ITEM = re.compile(rf"{_MORE_ITEMS}(?P<closing>等[^,.。;\r\n]{{0,10}}|病?史)?{_CLAUSE_END}")
+_ITEM = r"[^\s\d,、及和或与.。;:有患曾伴见感无未否]{1,10}"
+_ITEMS = re.compile(rf"{_ITEM}(?:[,、及和或与]{_ITEM}){{0,12}}")
+_LIST_HEAD = re.compile(rf"(?:{_ITEM}[、及和或与]){{0,6}}")
+_OPEN_LIST = re.compile(rf"(?:[、及和或]{_ITEM}){{0,6}}{_CLAUSE_END}")
+_CLOSED_LIST = re.compile(
+    rf"(?:[,、及和或与]{_ITEM}?){{0,6}}?(?:等[^,.。;好缓减加]{{0,10}}|病?史){_CLAUSE_END}"
+)
 # What may lie between a mention and a cue that follows it.
 _GAP_BEFORE = {
     "absent": re.compile(r"(?:[、及和与][^,:]{1,24}?)?(?:[征均呈为: ”\"]|试验|检查)*"),
@@ -50,7 +57,7 @@ class Assertions:
             return self._outcome(before, mention)
         if before:
             return before
-        if mention.kind in ("procedure", "drug") and (purpose := self._purpose_of_visit(mention)):
+        if mention.kind in TREATMENTS and (purpose := self._purpose_of_visit(mention)):
             return self._outcome(purpose, mention)
         if "possible" in section.says and mention.kind == "disease":
             return section.verdict("possible")
@@ -59,9 +66,11 @@ class Assertions:
         return PRESENT
 
     def _cue_before(self, mention: Mention) -> Verdict | None:
-        """Walk back to the start of the clause. The nearest cue decides, unless all is under a condition."""
-        verdict, verb, comma, may_deny, brackets = None, None, None, True, 0
-        for mark in reversed(self.before.between(mention.start - REACH, mention.start)):
+        """Walk back to the start of the clause. The nearest cue decides, unless an earlier one bends it."""
+        verdict, verb, may_deny, brackets = None, None, True, 0
+        marks = self.before.between(mention.start - REACH, mention.start)
+        while marks:
+            mark = marks.pop()
             roles = mark.roles
             if "sentence end" in roles:
                 break
@@ -70,23 +79,57 @@ class Assertions:
             elif brackets:
                 continue
             elif not ENDS.isdisjoint(roles):
-                if verdict or verb or not self._may_join_list(mark, mention, comma):
+                if self.text[mark.start] != ",":
                     break
-                comma = mark
+                if mention.kind in TREATMENTS and (condition := self._condition(marks)):
+                    return condition
+                return verdict or (None if verb else self._denial_of_list(marks, mark, mention))
             elif not CUES_BEFORE.isdisjoint(roles):
                 if verb and self.note.mentions_between(mark.end, verb.start):
                     break
                 value = self._value(mark, mention)
-                if comma and not (value == "absent" and self._opens_list(mark, comma, mention)):
-                    break
                 if value and (may_deny or value != "absent") and (not verdict or value == "conditional"):
                     verdict = Verdict(value, (mark,))
+                elif verdict and "planned before" in roles and "ruling out" in verdict.marks[0].roles:
+                    verdict = Verdict("possible", (mark, *verdict.marks))  # 建议检查排除转移
                 may_deny = may_deny and "planned before" not in roles
             elif "denial end" in roles:
                 may_deny = may_deny and self.text.endswith("否认", 0, mark.start)
             elif "verb" in roles:
                 verb = verb or mark
         return verdict
+
+    def _condition(self, earlier: list[Mark]) -> Verdict | None:
+        """Find the 如 that opens the clause before, as in 如效果不佳，再行手术."""
+        for mark in reversed(earlier):
+            if not ENDS.isdisjoint(mark.roles):
+                break
+            if "condition" in mark.roles and (not mark.start or self.text[mark.start - 1] in ",。;:"):
+                return Verdict("conditional", (mark,))
+        return None
+
+    def _denial_of_list(self, earlier: list[Mark], comma: Mark, mention: Mention) -> Verdict | None:
+        """Commas may do the work of 、 between items that stand bare, as in 无尿频，尿急，尿痛."""
+        cue = next((mark for mark in reversed(earlier) if self.text[mark.start : mark.end] != ","), None)
+        if cue is None or "absent before" not in cue.roles or mention.kind == "body":
+            return None
+        if not _LIST_HEAD.fullmatch(self.text, comma.end, mention.start):
+            return None
+        items = self.text[cue.end : comma.start]
+        if _CLOSED_LIST.match(self.text, mention.end):
+            is_list = _ITEMS.fullmatch(items) and (not items.endswith("史") or self.text[cue.start] == "否")
+        else:
+            is_list = _OPEN_LIST.match(self.text, mention.end) and self._are_like(mention, cue.end, items)
+        return Verdict("absent", (cue,)) if is_list else None
+
+    def _are_like(self, mention: Mention, start: int, items: str) -> bool:
+        """Each item is a mention of the same kind, or else as short as the name of a symptom."""
+        for item in items.split(","):
+            marked = self.note.mentions_between(start, start + len(item))
+            if marked != [(start, start + len(item), mention.kind)] and (marked or len(item) > SHORT_ITEM):
+                return False
+            start += len(item) + 1
+        return mention.kind not in TREATMENTS
 
     def _value(self, cue: Mark, mention: Mention) -> str | None:
         """What a cue says of this kind of mention: a disease is not planned, nor an operation suspected."""
@@ -104,23 +147,6 @@ class Assertions:
             return "planned" if is_next or _GIVING.search(self.text, cue.end, mention.start) else None
         return value
 
-    def _may_join_list(self, mark: Mark, mention: Mention, later_comma: Mark | None) -> bool:
-        """A comma may do the work of 、 between items that stand bare, as in 无尿频，尿急，尿痛."""
-        if self.text[mark.start] != ",":
-            return False
-        if later_comma:
-            items = self.note.mentions_between(mark.end, later_comma.start)
-            return bool(items) and items[0].start == mark.end and items[-1].end == later_comma.start
-        first = self.note.mentions_between(mark.end, mention.start + 1)[0]
-        return first.start == mark.end and bool(_BARE_ITEM.match(self.text, mention.end))
-
-    def _opens_list(self, cue: Mark, comma: Mark, mention: Mention) -> bool:
-        rest = _BARE_ITEM.match(self.text, mention.end)
-        if rest and rest["closing"]:
-            return True
-        items = self.note.mentions_between(cue.end, comma.start)
-        return len(items) == 1 and items[0] == (cue.end, comma.start, mention.kind)
-
     def _cue_after(self, mention: Mention) -> Verdict | None:
         cue = self.after.first_from(max(mention.start + 1, mention.end - LONGEST_TAIL))
         if not cue or CUES_AFTER.isdisjoint(cue.roles):
@@ -132,9 +158,11 @@ class Assertions:
             return None
         if mention.kind in ("test", "exam") and not self.text.startswith("未", cue.start):
             return None  # a negative test was still done
+        if "unexplained after" in cue.roles and mention.kind == "symptom":
+            return None
         if value == "absent" and cue.start < mention.end and mention.kind == "disease":
             return None  # the sign is a marker's, as in 乳腺癌ER(-)
-        if mention.kind == "body" or (value == "possible" and mention.kind in ("procedure", "drug")):
+        if mention.kind == "body" or (value == "possible" and mention.kind in TREATMENTS):
             return None
         return Verdict(value, (cue,))
 

@@ -13,6 +13,7 @@ from tokenization_lexicon.folding import join_codes
 from tokenization_lexicon.lexicon import Lexicon
 
 FINDINGS = frozenset({"disease", "symptom"})
+TREATMENTS = frozenset({"procedure", "drug"})
 LINE_ENDS = "\n\r\x04\x0b\x0c\u2028\u2029"
 AT_MENTION_END = frozenset({"possible after", "absent after", "past after"})
 

@@ -23,7 +23,8 @@ _CYCLE = r"""
 """
 _NEXT_IN_LIST = re.compile(r" ?(?P<joiner>\+|加入?|[及与、]|联合) ?(?P<name>[a-z一-鿿]{1,12}|(?=\d))")
 _ENDS_ITEM = tuple("、,+。;")
-_CLAUSE_END = re.compile(r"[。;\r\n予后改]|,(?![每日\d一二qbt])")
+# A comma inside a prescription, or after one, does not end a list of drugs.
+_CLAUSE_END = re.compile(r"[。;\r\n予后改]|(?<![次dn]),(?![每日\d一二qbt])")
 
 
 class Prescriptions:
@@ -32,10 +33,11 @@ class Prescriptions:
         self.route = re.compile(rf"(?<![a-z])(?:{route})(?![a-z液用剂])")
         self.part = re.compile(
             rf"""注射液|(?P<frequency>{_COUNTED_FREQUENCY}|{any_of(lists["frequency"])})|(?P<route>{route})
-            |(?P<dose>1/[24]|{RANGE}|[半一二两三四五六])[ ]?
+            |(?P<dose>\d{{1,3}}/\d{{1,3}}|{RANGE}|[半一二两三四五六])[ ]?
                 (?P<unit>(?:{any_of(lists["dose unit"])}){_RATE})(?!/l|ol)
             |(?<!\()(?P<bare>\d{{1,2}}\.\d{{1,3}})(?![\d.%年月-])  # grams, but (5.24) is a date
-            |(?P<comma>,)|{_CYCLE}|{any_of(lists["dose link"])}|\([一-鿿]{{2,6}}\)|[ \t:()/“”"]""",
+            |(?P<comma>,)|[化治]疗(?=[(:])
+            |{_CYCLE}|{any_of(lists["dose link"])}|\([一-鿿]{{2,6}}\)|[ \t:()/“”"]""",
             re.ASCII | re.VERBOSE,
         )
 
@@ -80,8 +82,11 @@ class Prescriptions:
             if not is_mixed and (has_frequency or "frequency" in spans):
                 break
             if "route" in spans:
-                is_last = not note.text.startswith("、", end)
-                return {key: spans[key] for key in ("route", "frequency") if key in spans and is_last}
+                is_tablet = note.text.startswith(("口服", "po"), spans["route"][0])
+                if note.text.startswith("、", end) or (is_tablet and following["joiner"] == "+"):
+                    break  # a regimen joins infusions and tablets with +
+                shared = ("route", "frequency") if following["joiner"][0] in "加与" else ("route",)
+                return {key: spans[key] for key in shared if key in spans}
         return {}
 
     def _route_before(self, note: Note, mention: Mention) -> tuple[int, int] | None:

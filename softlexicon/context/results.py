@@ -7,9 +7,9 @@ from softlexicon.context.notes import Mention, Spans
 
 _NUMBER = r"\d{1,7}(?:,\d{3}(?!\d))?(?:\.\d{1,6})?"
 RANGE = rf"{_NUMBER}(?:[ ]?(?:-{{1,2}}|[~—–至])[ ]?{_NUMBER})?"
-_POWER = r"(?:[×x*]{1,4}[ ]?10[ ]?[\^~*e∧]?[ ]?(?:\d{1,2}|[⁰¹²³⁴-⁹]{1,2})|10[\^~][ ]?\d{1,2})"
+_POWER = r"(?:[×x*]{1,4}[ ]?10[ ]?[\^~*e∧]?[ ]?(?:\d{1,2}|[⁰¹²³⁴-⁹]{1,2})|10[\^~][ ]?\d{1,2}|\^\d{1,2})"
 _AMOUNT = (
-    r"(?:[mμµunpk]?(?:mol|iu|eq|osm|g|u)|[ar]u|mml|kpa|[fm]?l|mm|copies|copy|cps"
+    r"(?:[mμµunpk]?(?:mol|iu|eq|osmol|osmo?|g|u)|[ar]u|mml|kpa|[fm]?l|mm|copies|copy|cps"
     r"|拷贝|个|次|[毫微]?摩尔|[毫微纳]?克|单位)"
 )
 _PER = r"(?:[dmuμµn]?l|24[ ]?(?:h|小时)|min(?:/1\.73m2)?|mm3|hpf?|lpf?|kg|[hdg]|毫?升|分)"
@@ -33,13 +33,13 @@ class Results:
         self.pattern = re.compile(
             rf"""{link}{{0,12}}?(?:
                 \((?P<remark>[^(),]{{0,12}}(?:\+|[阴阳]性))\)                       # (95%强+)
-                |\(?[ ]?(?P<sign>{_SIGNS}|(?:{word})(?![率数细值范]))
+                |\(?[ ]?(?P<sign>{_SIGNS}|(?:{word})(?![率数细值范对]))
                 |(?:\(|(?P<comma>,[{characters}]{{0,5}}))?                         # a comma calls for a unit
                 (?P<value>1:\d{{2,5}}(?![\d:])|\d{{2,3}}/\d{{2,3}}(?=[ ]?mm)        # a titre, a pressure
                     |(?:[<>]=?|[≤≥]|[大小高低]于)?[ ]?-?{RANGE}(?:e\+?\d{{1,3}})?
-                )(?!\^|0\^)[ ]?
+                )(?!0\^|(?<=10)\^)[ ]?
                 (?:(?P<unit>{_UNIT})|(?(comma)(?!)|(?!{_COUNTS_SOMETHING_ELSE})))
-            )|[、及和][^,。;:()]{{1,40}}?均[为呈示]?(?P<shared>{word})""",
+            )|[、及和][^,。;:()]{{1,40}}?(?:均[为呈示]?|(?=正常|未见|无))(?P<shared>{word})""",
             re.ASCII | re.VERBOSE,
         )
 

@@ -36,7 +36,7 @@ class Outline(NamedTuple):
 class Sections:
     def __init__(self, lists: CueLists) -> None:
         self.roles = frozenset(role for role in lists if role.startswith(SECTION))
-        self.by_heading = {}
+        self.by_heading: dict[str, Section] = {}
         for role in filter(self.roles.__contains__, lists):
             name = role.removeprefix(SECTION)
             says = (key.split()[0] for key in lists if key.endswith(" sections") and name in lists[key])

@@ -7,7 +7,18 @@ from softlexicon.context.sections import Section
 
 REACH = 100  # characters between a relative and a mention
 
-COMPANY = ("与", "被", "由", "同", "陪", "向")  # 与丈夫打闹时 goes on with the patient
+COMPANY = (
+    "与",
+    "被",
+    "由",
+    "同",
+    "陪",
+    "向",
+    "育",
+    "育有",
+    "生",
+    "子",
+)  # 与丈夫打闹时 goes on with the patient
 
 PATIENT = Verdict("patient")
 ROLES = frozenset({"other before", "other after", "patient", "reporter", "sentence end"})
@@ -56,6 +67,8 @@ class Subjects:
             self.text.endswith(COMPANY, 0, relative.start)
             and "均" not in self.text[relative.end : mention.start]
         ):
+            return False
+        if mention.kind == "symptom" and self.text.startswith("发现", relative.end):
             return False
         if reporter and not self.note.mentions_between(relative.end, reporter.start):
             return False

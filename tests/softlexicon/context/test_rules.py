@@ -59,6 +59,20 @@ ASSERTION = """
 未按计划行[化疗 术 absent]
 今按期返院行第3周期[化疗 术 planned]，现为[放疗 术 planned]入院。
 今日来我院急诊行[清创术 术 present]
+[肺癌 病 possible]待查
+[腹痛 症 present]待查：[阑尾炎 病 possible]？
+[结核 病 absent]依据不足
+建议行[PET-CT 影 planned]检查排除[转移 病 possible]
+建议[手术 术 declined]，患者要求保守治疗。
+若[肿块 症 conditional]增大，则行[手术 术 conditional]
+如效果不佳，再行[手术 术 conditional]
+无高血压，[糖尿病 病 present]病史10年
+否认高血压，[糖尿病 病 absent]，冠心病病史
+否认高血压，糖尿病，[冠心病 病 absent]病史
+无尿频，[尿急 症 absent]，尿痛。
+无尿频，尿急，[尿痛 症 absent]。
+无高血压，有[糖尿病 病 present]史。
+无吸烟史，[高血压 病 present]病史。
 若无[出血 症 conditional]可出院
 鉴别诊断：[胃溃疡 病 possible]
 """
@@ -84,6 +98,16 @@ SUBJECT = """
 母乳喂养后[腹泻 症 patient]
 [肾母细胞瘤 病 patient]伴[血尿 症 patient]
 与丈夫打闹时致[左足骨折 病 patient]
+父亲已故，死因为[脑出血 病 other]；母亲患[高血压 病 other]。
+患者姐姐5年前因[乳腺癌 病 other]行[改良根治术 术 other]。
+[胃癌 病 other]（父亲）
+育有1子1女，2010年行[子宫切除术 术 patient]。
+育有1子，因[子宫肌瘤 病 patient]行手术。
+我爸爸得了[肺癌 病 other]，现在[咳嗽 症 other]。
+被同事发现[晕倒 症 patient]
+母亲发现[皮疹 症 patient]后就诊
+与[肺结核 病 other]患者密切接触
+否认[肝炎 病 absent]、[结核 病 absent]等传染病史及其密切接触史
 丈夫确诊[肺结核 病 other]
 """
 
@@ -149,6 +173,10 @@ MEASURES = """
 [ALK 验 value=阴性]、ROS1均为阴性，[血常规 验 value=]：白细胞5.3×10^9/L，[HBV-DNA 验 value=1.2E+03 unit=IU/ml] 1.2E+03IU/ml
 [环孢素 药 dose=100 unit=mg/天]100mg/天，[羟考酮 药 frequency=每12小时]60mg每12小时
 予“[氨溴索 药 route=静点]（50ml*2）、多索茶碱（0.3g）”静点
+[奥沙利铂 药 route= frequency=]150mgd1+[卡培他滨 药 route=口服]1500mg口服每日两次
+口服“[甲 药]2粒tid，[卡托普利 药 route=口服]50mgtid”，[强的松 药 dose=50 unit=㎎]50㎎
+[卡培他滨 药 dose=1500 frequency=bid]化疗（1500mgbid），[头孢克洛 药 dose=3/4 unit=片]（3/4片/次）
+[CEA 验 value=正常]、AFP正常
 [头孢曲松 药 dose=2.0 unit= route=静点]2.0日二次静点，[顺铂 药 dose=]化疗4周期
 """
 
