@@ -4,12 +4,15 @@ Reads `{"models", "texts"}`. Writes the entities of each model, and of the copy 
 """
 
 import json
+import os
 import sys
 import tempfile
 
 OURS = ["softlexicon", "datasets_scripts", "modeling_softlexicon", "tokenization_lexicon"]
 OTHERS = ["numba", "datasets", "accelerate", "gensim", "jieba", "onnxruntime", "scipy", "sklearn", "pandas"]
-OTHERS += ["kernels", "opencc"]
+OTHERS += ["opencc"]
+if os.environ["PYTHONPATH"]:  # an old transformers, which today's release of this package breaks
+    OTHERS += ["kernels"]
 sys.modules.update(dict.fromkeys(OURS + OTHERS))
 
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, pipeline  # noqa: E402
