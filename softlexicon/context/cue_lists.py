@@ -42,7 +42,11 @@ def read_cues(sources: Iterable[PathLike] = ()) -> CueLists:
             lists[role].append(word)
     known = [role for role in lists if not role.startswith(SECTION)]
     for path in _files(sources):
-        for role, word in _entries(path, read_lines(path), known):
+        if not (entries := list(_entries(path, read_lines(path), known))):
+            raise InputError(
+                f"{path} holds no cues. Write a role such as [absent before], and words under it."
+            )
+        for role, word in entries:
             if role == "false":
                 for matched in filter(is_matched, lists):
                     lists[matched] = [other for other in lists[matched] if other != word]

@@ -19,7 +19,7 @@ _COUNTED_FREQUENCY = rf"""
 _RATE = r"(?:/(?:m2|m²|㎡|kg|d(?!\d)|min|h|[天日晚周])){0,2}"
 _CYCLE = r"""
     d[\dl]{1,2}(?:[-~,、]d?\d{1,2}(?![\d.]|[mμu]?g))*|第[\d一二三四五、-]{1,9}[天日]|[*×x]\d{1,2}[天d]?|/?次
-    |(?<=g)\d(?:-\d{1,2})?(?![\d.次/日天周]|[mμu]?g)
+    |(?<=g)\d(?:[-、]d?\d{1,2})?(?![\d.次/日天周]|[mμu]?g)
 """
 _NEXT_IN_LIST = re.compile(r" ?(?P<joiner>\+|加入?|[及与、]|联合) ?(?P<name>[a-z一-鿿]{1,12}|(?=\d))")
 _ENDS_ITEM = tuple("、,+。;")
@@ -35,7 +35,7 @@ class Prescriptions:
             rf"""注射液|(?P<frequency>{_COUNTED_FREQUENCY}|{any_of(lists["frequency"])})|(?P<route>{route})
             |(?P<dose>\d{{1,3}}/\d{{1,3}}|{RANGE}|[半一二两三四五六])[ ]?
                 (?P<unit>(?:{any_of(lists["dose unit"])}){_RATE})(?!/l|ol)
-            |(?<!\()(?P<bare>\d{{1,2}}\.\d{{1,3}})(?![\d.%年月-])  # grams, but (5.24) is a date
+            |(?<!\()(?P<bare>\d{{1,2}}\.\d{{1,3}})(?![\d.%年月-]|/[日天])  # grams, but (5.24) is a date
             |(?P<comma>,)|[化治]疗(?=[(:])
             |{_CYCLE}|{any_of(lists["dose link"])}|\([一-鿿]{{2,6}}\)|[ \t:()/“”"]""",
             re.ASCII | re.VERBOSE,
@@ -104,4 +104,6 @@ class Prescriptions:
 
 def _leads_mention(note: Note, offset: int) -> bool:
     """As the 口服 of 甲10mg，口服乙 does."""
+    if note.text.startswith("“", offset):
+        return True
     return not note.text.startswith(_ENDS_ITEM, offset) and bool(note.mentions_between(offset, offset + 2))

@@ -1,16 +1,12 @@
 """Scores as plain-text tables."""
 
 from collections.abc import Mapping, Sequence
-from io import StringIO
 from typing import cast
-
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
 
 from datasets_scripts.quoting import visible
 from softlexicon.evaluation.rows import AttributeRow, Row, Scores
 from softlexicon.evaluation.scoring import LONG_TERM
+from softlexicon.reports.text_tables import format_table
 
 # The parts of a result that are one row each, and their names for readers.
 SUMMARY_ROWS = {
@@ -19,8 +15,7 @@ SUMMARY_ROWS = {
     "unseen": "Unseen",
     "relaxed": "Relaxed",
 }
-HEADINGS = ("Precision", "Recall", "F1", "Gold", "Predicted", "Correct")
-NEVER_WRAPS = 10_000  # columns
+HEADINGS = ("", "Precision", "Recall", "F1", "Gold", "Predicted", "Correct")
 
 
 def format_scores(scores: Scores) -> str:
@@ -56,15 +51,12 @@ def _attribute_parts(attributes: Mapping[str, AttributeRow]) -> list[str]:
 
 
 def _table(sections: Sequence[Mapping[str, Row]]) -> str:
-    columns = (Column(heading, justify="right", min_width=9) for heading in HEADINGS)
-    table = Table("", *columns, box=None, pad_edge=False)
+    lines: list[list[str]] = []
     for section in filter(None, sections):
-        if table.rows:
-            table.add_row()
+        if lines:
+            lines.append([])
         for name, row in section.items():
             rates = (f"{100 * rate:.2f}" for rate in (row["precision"], row["recall"], row["f1"]))
             counts = (f"{count:,}" for count in (row["gold"], row["predicted"], row["correct"]))
-            table.add_row(Text(visible(name)), *rates, *counts)
-    page = StringIO()
-    Console(file=page, width=NEVER_WRAPS, color_system=None, force_jupyter=False).print(table)
-    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+            lines.append([name, *rates, *counts])
+    return format_table(HEADINGS, lines)

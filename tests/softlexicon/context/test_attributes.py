@@ -115,7 +115,8 @@ def test_a_hospital_adds_and_removes_cues(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    ("lines", "message"), [("冇", "line 1.*Write a role"), ("\n[absnt]", "line 2.*not a role")]
+    ("lines", "message"),
+    [("", "no cues"), ("冇", "line 1.*Write a role"), ("\n[absnt]", "line 2.*not a role")],
 )
 def test_a_bad_cue_file_is_refused(tmp_path, lines, message):
     (tmp_path / "ours.txt").write_text(lines, "utf-8")

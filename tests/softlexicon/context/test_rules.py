@@ -177,6 +177,8 @@ MEASURES = """
 口服“[甲 药]2粒tid，[卡托普利 药 route=口服]50mgtid”，[强的松 药 dose=50 unit=㎎]50㎎
 [卡培他滨 药 dose=1500 frequency=bid]化疗（1500mgbid），[头孢克洛 药 dose=3/4 unit=片]（3/4片/次）
 [CEA 验 value=正常]、AFP正常
+注射“[甘精胰岛素 药 route=注射]”晚10iu，口服“诺和龙”
+[长春瑞滨 药 route=静推]40mg1、8静推，[二甲双胍 药 dose=]0.52/日
 [头孢曲松 药 dose=2.0 unit= route=静点]2.0日二次静点，[顺铂 药 dose=]化疗4周期
 """
 
