@@ -24,7 +24,7 @@ from datasets_scripts.files.lines import (
 )
 from datasets_scripts.files.sources import Source, require_roles, split_columns
 from datasets_scripts.files.tables import TABLE_ENDINGS, NoHeaderError, columns_named, read_table
-from datasets_scripts.files.telling import SAMPLES, tell
+from datasets_scripts.files.telling import SAMPLES, counted, tell
 from datasets_scripts.quoting import brief
 
 _TEXT_COLUMNS = ("text", "文本")
@@ -105,7 +105,7 @@ class _Reader:
             yield record
         origins = f" from {' and '.join(self.origins)}" if self.origins else ""
         tell(
-            f"{name_of(self.path)}: {count:,} texts{origins}{f', {empty:,} empty' if empty else ''}.", samples
+            f"{name_of(self.path)}: {counted(count, 'text')}{origins}{f', {empty:,} empty' if empty else ''}.", samples
         )
 
     def _folder(self, folder: Path) -> Iterator[Text]:

@@ -43,7 +43,7 @@ def _is_big5(sample: bytes) -> bool:
     def everyday(encoding: str) -> int:
         return sum(map(_is_everyday, sample[:2000].decode(encoding, "ignore")))
 
-    return everyday("cp950") > everyday("gb18030") + 1
+    return everyday("cp950") > everyday("gb18030")
 
 
 def _is_everyday(character: str) -> bool:

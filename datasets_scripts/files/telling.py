@@ -12,6 +12,11 @@ SAMPLES = 3
 logger = logging.getLogger(__name__)
 
 
+def counted(number: int, noun: str) -> str:
+    plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
 def tell(summary: str, samples: Iterable[str] = ()) -> None:
     """Samples may be a patient's words, so they go to a terminal and never to a redirected log."""
     message = visible(summary)

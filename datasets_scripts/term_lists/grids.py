@@ -23,14 +23,14 @@ from datasets_scripts.files.tables import (
     is_spaced,
     require_width,
 )
-from datasets_scripts.files.telling import tell
+from datasets_scripts.files.telling import counted, tell
 from datasets_scripts.files.verdicts import is_rejected
 from datasets_scripts.quoting import brief
 from datasets_scripts.term_lists.columns import CODE_CELL, Roles, columns_by_name
 
 SEVERAL = "##"  # joins the values of one cell
 
-_COMMENT = re.compile(r"#(?![0-9])")  # but #3 may begin a word
+_COMMENT = re.compile(r"#(?![0-9])|```")  # but #3 may begin a word
 _WRAPPER = re.compile("data|list|items|words|terms|rows|records|词表|术语", re.IGNORECASE)
 
 logger = logging.getLogger(__name__)
@@ -140,7 +140,7 @@ class ListFile:
 
     def report(self, count: int, noun: str, samples: Iterable[str]) -> None:
         name = name_of(self.source.path)
-        tell(f"{name}: {count:,} {noun} ({'; '.join(self.understood)}).", samples)
+        tell(f"{name}: {counted(count, noun)} ({'; '.join(self.understood)}).", samples)
         for what, number in (+self.notes).items():
             logger.warning("%s: %s: %d", name, what, number)
 
@@ -165,7 +165,7 @@ class ListFile:
         head = [line.strip() for line in lines[:SAMPLE]]
         block = head.index("...") + 1 if "---" in head and "..." in head else 0
         for number, line in enumerate(lines):
-            if number < block or (line[0] == "#" and _COMMENT.match(line) and not self._is_header(line)):
+            if number < block or (line[0] in "#`" and _COMMENT.match(line) and not self._is_header(line)):
                 lines[number] = "\n"
                 self.notes["comment lines skipped"] += 1
         return lines
@@ -223,6 +223,11 @@ class ListFile:
                     f"{place}: this shape of JSON is not read. Give an array of strings or of flat objects."
                 )
         return self.grid([(place, list(map(_json_cell, cells))) for place, cells in rows])
+
+
+def trimmed(cell: str) -> str:
+    """Take off space, and the invisible characters that exports and web pages leave."""
+    return cell.strip("\0\u200b\ufeff").strip()
 
 
 def _json_cell(value: object) -> str:

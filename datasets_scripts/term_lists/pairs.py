@@ -22,7 +22,7 @@ from datasets_scripts.term_lists.columns import (
     columns_by_name,
     named_columns,
 )
-from datasets_scripts.term_lists.grids import SEVERAL, Grid, ListFile
+from datasets_scripts.term_lists.grids import SEVERAL, Grid, ListFile, trimmed
 from datasets_scripts.term_lists.shapes import CHINESE
 
 Pairs = PathLike | Mapping[str, object] | Iterable[Sequence[object]]
@@ -71,16 +71,16 @@ def read_examples(source: Pairs) -> list[Example]:
     file = ListFile(split_columns(source), _EXAMPLES)
     examples = []
     for place, row in _rows(file):
-        name, answer = row["part"].strip() or row["name"].strip(), row["code"]
+        name, answer = trimmed(row["part"]) or trimmed(row["name"]), row["code"]
         if isinstance(answer, Number) and "." in answer:
             raise turned_into_number(answer, place)
-        if name and answer.replace(SEVERAL, "").strip():
-            examples.append(_example(place, name, answer))
+        if name and (example := _example(place, name, answer)).answers:
+            examples.append(example)
         else:
             file.notes["rows without a name or a code skipped"] += 1
     _require_rows(file, examples, "names and their codes")
     file.report(
-        len(examples), "examples", (f"{name} = {SEVERAL.join(answers)}" for _, name, answers in examples)
+        len(examples), "example", (f"{name} = {SEVERAL.join(answers)}" for _, name, answers in examples)
     )
     return examples
 
@@ -93,7 +93,7 @@ def read_aliases(source: Pairs) -> list[Alias]:
     file = ListFile(split_columns(source), _ALIASES)
     aliases = [Alias(place, *_pair(place, list(row.values()), wanted)) for place, row in _rows(file)]
     _require_rows(file, aliases, "aliases and their meanings")
-    file.report(len(aliases), "aliases", (f"{alias} = {meaning}" for _, alias, meaning in aliases))
+    file.report(len(aliases), "alias", (f"{alias} = {meaning}" for _, alias, meaning in aliases))
     return aliases
 
 
@@ -122,8 +122,8 @@ def _pair(place: str, row: Sequence[object], wanted: str) -> tuple[str, str]:
     match row:
         case [str(first), [*several]] if several and all(isinstance(each, str) for each in several):
             return _pair(place, [first, SEVERAL.join(map(str, several))], wanted)
-        case [str(first), str(second)] if first.strip() and second.strip():
-            return first.strip(), second.strip()
+        case [str(first), str(second)] if trimmed(first) and trimmed(second):
+            return trimmed(first), trimmed(second)
     raise InputError(f"{place}: {brief(row)} is not {wanted}, both as text. Correct or delete the row.")
 
 

@@ -28,7 +28,7 @@ from datasets_scripts.term_lists.columns import (
     ask,
     columns_by_name,
 )
-from datasets_scripts.term_lists.grids import SEVERAL, Grid, ListFile
+from datasets_scripts.term_lists.grids import SEVERAL, Grid, ListFile, trimmed
 from datasets_scripts.term_lists.layouts import NUMBERED, WHOLE_LINES, Layout, has_two_words, layout_of
 from datasets_scripts.term_lists.shapes import COUNT_CELL, USUAL_TYPE, columns_by_shape
 
@@ -56,6 +56,7 @@ _CODE_TABLE = Roles(_NAMES, ["word", "code"])
 _LOOSE_MARKS = ",;|，、"  # they may divide columns, or stand in a word
 _PLAINLY_A_CELL = re.compile(f"{COUNT_CELL.pattern}|{CODE_CELL.pattern}|{USUAL_TYPE}|")
 _WRAP = re.compile(r"(?<!\s)\s*[\r\n]\s*")
+_FIGURE = re.compile(r"[0-9]|^(#.*[!?]|#?n/a|nan|inf)$", re.IGNORECASE)  # or the failure to compute one
 _TYPE_MARK = re.compile(f"{SEVERAL}|[|,;，；、]")
 
 
@@ -84,7 +85,7 @@ def read_terms(source: PathLike, quiet: bool = False) -> list[Term]:
         terms = [term._replace(types=types) for term in terms]
     terms = list(dict.fromkeys(terms))
     if not quiet:
-        file.report(len(terms), "terms", ("/".join([term.word, *term.types]) for term in terms))
+        file.report(len(terms), "term", ("/".join([term.word, *term.types]) for term in terms))
     return terms
 
 
@@ -107,7 +108,7 @@ def read_code_table(path: PathLike) -> list[Term]:
         if is_damaged(term.code):
             raise turned_into_number(term.code, _where(file, place))
     terms = list(dict.fromkeys(term for _, term in rows))
-    file.report(len(terms), "codes", (f"{term.code} {term.word}" for term in terms))
+    file.report(len(terms), "code", (f"{term.code} {term.word}" for term in terms))
     return terms
 
 
@@ -191,7 +192,7 @@ def _from_lines(file: ListFile, lines: list[str], layout: Layout) -> Iterator[_P
         elif found and line and is_plain:
             yield (
                 number,
-                Term(found["word"].strip("\0\u200b\ufeff"), int(found["count"] or 0) if has_count else 0),
+                Term(trimmed(found["word"]), int(found["count"] or 0) if has_count else 0),
             )
         elif found and line:
             yield number, _term(file, number, found.groupdict(""))
@@ -221,7 +222,7 @@ def _from_grid(file: ListFile, grid: Grid) -> Iterator[_Placed]:
         columns = columns_by_shape(file.source, grid)
         grid = Grid([], _below_titles(file, grid.rows, columns))
     for place, row in file.cells(grid, columns):
-        if row["word"].strip().isdigit() and not grid.header and len(columns) > 1:
+        if row["word"].strip().isdigit() and not grid.header and len(grid.rows[0][1]) > 1:
             raise InputError(
                 f"{place}: the word is the number {brief(row['word'])}. Put quotes around a word that holds "
                 "the separator, or delete the row."
@@ -250,16 +251,15 @@ def _header_columns(file: ListFile, grid: Grid) -> dict[str, int]:
 
 
 def _below_titles(file: ListFile, rows: list[Cells], columns: dict[str, int]) -> list[Cells]:
-    """Titles and unknown headers show by having no code, or words in place of a count."""
-
-    def fits(cells: list[str]) -> bool:
-        code, count = (
-            cells[n].strip() if (n := columns.get(role, len(cells))) < len(cells) else ""
-            for role in ("code", "count")
-        )
-        return bool(re.search("[0-9]", code)) if "code" in columns else not count or count[-1].isdigit()
-
-    first = next((number for number, (_, cells) in enumerate(rows[:HEADER_DEPTH]) if fits(cells)), 0)
+    """Titles and unknown headers show by lacking the code or count that the other rows have."""
+    column = columns.get("code", columns.get("count"))
+    if column is None:
+        return rows
+    cells = [row[column].strip() if column < len(row) else "" for _, row in rows]
+    first = next((n for n, cell in enumerate(cells[:HEADER_DEPTH]) if _FIGURE.search(cell)), 0)
+    may_lack_one = "code" not in columns and (len(rows) - first < 5 or not all(cells[first:]))
+    if may_lack_one and not any(cells[:first]):
+        return rows
     file.notes["rows taken for titles or a header"] += first
     return rows[first:]
 
@@ -278,7 +278,7 @@ def _term(file: ListFile, place: str | int, row: dict[str, str]) -> Term:
         raise InputError(
             f"{_where(file, place)}: the count {brief(count)} is not a number from 0 up. Correct or clear it."
         )
-    word = row["word"].strip("\0\u200b\ufeff").strip()
+    word = trimmed(row["word"])
     if _WRAP.search(word):
         file.notes["words joined across a line break"] += 1
         word = _WRAP.sub("", re.sub(r"(?<=[a-z])[\r\n]+(?=[A-Za-z])", " ", word))

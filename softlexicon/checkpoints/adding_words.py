@@ -17,9 +17,9 @@ def add_words(model: PathLike, terms: Iterable[TermLike], output: Path) -> int:
     if source.resolve() in output.resolve().parents:
         raise InputError(f"{output} is inside the model. Choose a folder beside it.")
     with new_folder(output) as folder:
-        tokenizer = load(source, device="cpu").tokenizer
-        added = tokenizer.add_words(terms)
-        hidden = shutil.ignore_patterns(".*")
-        shutil.copytree(source, folder, copy_function=shutil.copyfile, dirs_exist_ok=True, ignore=hidden)
-        tokenizer.save_pretrained(folder)
+        pipeline = load(source, device="cpu")
+        added = pipeline.tokenizer.add_words(terms)
+        saved_anew = shutil.ignore_patterns(".*", "*.py", "*.safetensors")
+        shutil.copytree(source, folder, copy_function=shutil.copyfile, dirs_exist_ok=True, ignore=saved_anew)
+        pipeline.save_pretrained(folder)  # all of it: an older model's code cannot run today's tokenizer
     return added

@@ -13,7 +13,7 @@ from softlexicon.cli.settings import (
     Output,
     Preset,
     SettingsFile,
-    read_settings,
+    settled,
 )
 
 lexicon = typer.Typer(help="Build a lexicon from raw text, or add words to a model.", no_args_is_help=True)
@@ -21,6 +21,7 @@ lexicon = typer.Typer(help="Build a lexicon from raw text, or add words to a mod
 
 @lexicon.command()
 def build(
+    context: typer.Context,
     output: Output,
     unlabeled: Annotated[list[Path], typer.Option(metavar="FILE", help="Raw text. Repeatable.")],
     lexicon: Annotated[
@@ -36,8 +37,12 @@ def build(
     """Count words in raw text and train vectors on it, for `train --lexicon DIR`."""
     from softlexicon.training.pretraining import build_lexicon
 
-    kind = "none" if no_default_lexicon else default_lexicon
-    build_lexicon(output, unlabeled, lexicon, kind, preset, seed, **read_settings(settings, assignments))
+    options = settled(
+        context, settings, assignments, lexicon=lexicon, default_lexicon=default_lexicon, preset=preset, seed=seed
+    )
+    if no_default_lexicon:
+        options["default_lexicon"] = "none"
+    build_lexicon(output, **options | {"unlabeled": unlabeled})
     print(f"Wrote {output}", file=sys.stderr)
 
 

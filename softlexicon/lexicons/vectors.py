@@ -9,7 +9,6 @@ import numpy as np
 
 from softlexicon.lexicons.characters import simplify
 from softlexicon.lexicons.vector_files import Vectors
-from softlexicon.lexicons.vector_files import read_vectors as read_vectors
 from tokenization_lexicon.folding import fold_text
 from tokenization_lexicon.vocabulary import Vocabulary
 

@@ -51,7 +51,7 @@ def test_a_review_sheet_gives_its_coded_parts_that_were_accepted(tmp_path):
         ("a.csv", "诊断名称,诊断编码,手术名称,手术编码\n甲,A00,乙,00.01\n", "several columns"),
         ("a.csv", "甲,外科,00.01\n", "not clear which column"),
         ("a.csv", "name,code,verdict\n甲,00.01,maybe\n", "line 2: the verdict 'maybe'"),
-        ("a.csv", "name,code\n", "has no rows"),
+        ("a.csv", "name,code\n甲,|\n", "has no rows"),
         ("a.xlsx", [["甲", 51.23]], "turned into a number"),
     ],
 )
