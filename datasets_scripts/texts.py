@@ -104,9 +104,8 @@ class _Reader:
                 samples.append(text[:100])
             yield record
         origins = f" from {' and '.join(self.origins)}" if self.origins else ""
-        tell(
-            f"{name_of(self.path)}: {counted(count, 'text')}{origins}{f', {empty:,} empty' if empty else ''}.", samples
-        )
+        blanks = f", {empty:,} empty" if empty else ""
+        tell(f"{name_of(self.path)}: {counted(count, 'text')}{origins}{blanks}.", samples)
 
     def _folder(self, folder: Path) -> Iterator[Text]:
         endings = TABLE_ENDINGS if self.columns else (".txt",)

@@ -184,7 +184,8 @@ class ListFile:
         grids = {title: grid for title, rows in sheets if (grid := self.grid(list(rows))).rows}
         proper = [title for title, grid in grids.items() if self._is_proper(grid.header)]
         for title in grids:
-            if proper and title not in proper:
+            stores_texts = "entities" in proper and title.startswith("texts")  # a review sheet's
+            if proper and title not in proper and not stores_texts:
                 logger.warning("%s: sheet %r lacks the columns and is not read.", path, title)
         return [grids[title] for title in proper or grids]
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from datasets_scripts.files.delimiters import SAMPLE
+from datasets_scripts.files.delimiters import SAMPLE, share
 from datasets_scripts.term_lists.columns import CODE_SHAPE
-from datasets_scripts.term_lists.shapes import CHINESE, USUAL_TYPE
+from datasets_scripts.term_lists.shapes import CHINESE, OWN_CODE, USUAL_TYPE
 
 _COUNT = "(?P<count>[0-9]{1,18})"
-_PINYIN = "(?=[a-z]*')[a-z']+"
+_PINYIN = "(?:(?=[a-z]*')[a-z']+|[a-z]+(?: [a-z]+)+)"
 _WORD = r"(?P<word>.*?\S)"
 
 
@@ -24,8 +24,10 @@ class Layout(NamedTuple):
 NUMBERED = Layout(
     "a number, then a word", re.compile(r"[0-9]{1,6}(?:[.．)）、](?![0-9])\s*|\s+)(?P<word>[^\t]+)")
 )
+CODED = Layout(
+    "a code, then a word", re.compile(rf"(?P<code>{CODE_SHAPE}|{OWN_CODE})\s+(?P<word>\d*\D.*)"), 0.5
+)
 LAYOUTS = (
-    Layout("a code, then a word", re.compile(rf"(?P<code>{CODE_SHAPE})\s+(?P<word>\d*\D.*)"), 0.5),
     Layout(
         "a word, then a code", re.compile(rf"{_WORD}\s+(?=\w+\.\w)(?P<code>{CODE_SHAPE})"), needs_chinese=True
     ),
@@ -52,27 +54,36 @@ LAYOUTS = (
 )
 WHOLE_LINES = Layout("a word a line", re.compile("(?P<word>.*)"))
 
+_SURELY_CODED = re.compile(rf"(?=\S{{4}}){CODE_SHAPE}\s")  # B12 缺乏 is a whole word
 # Two Chinese words, or a Chinese and an English one: two columns, or one term with a space in it?
 _TWO_WORDS = re.compile(rf"(?=\S*{CHINESE.pattern})\S+\s+(?=\S*{CHINESE.pattern}|[A-Za-z_-]{{3}}).*")
 
 
-def layout_of(lines: Sequence[str]) -> Layout | None:
+def layout_of(lines: Sequence[str], has_codes: bool) -> Layout | None:
     """Find the layout that enough of the first lines have."""
     sample = _sample(lines)
-    starts = [re.match("[0-9]*", line)[0] for line in sample[:2]]  # type: ignore[index]
-    for layout in (NUMBERED, *LAYOUTS) if starts == ["1", "2"] else LAYOUTS:
-        words = [found["word"] for found in map(layout.line.fullmatch, sample) if found]
-        if layout.needs_chinese:  # and where they repeat, 抗原 125 and 抗原 199 are whole words too
-            words = list({word for word in words if CHINESE.search(word) or word.islower()})
-            is_varied = len(words) > 1 or len(sample) == 1
-            words = words if is_varied else []
-        if len(words) > layout.least_share * len(sample) or (words and _all_fit(layout, sample, words)):
-            return layout
-    return None
+    layouts = list(LAYOUTS)
+    if has_codes or share(sample, _SURELY_CODED.match) > 0.3:
+        layouts.insert(0, CODED)
+    if [re.findall("^[0-9]+", line) for line in sample[:2]] == [["1"], ["2"]]:
+        layouts.insert(0, NUMBERED)
+    return next((layout for layout in layouts if _fits(layout, sample)), None)
 
 
-def _all_fit(layout: Layout, sample: list[str], words: list[str]) -> bool:
-    return layout.needs_chinese and len(words) > len(sample) / 2 and all(map(layout.line.fullmatch, sample))
+def _fits(layout: Layout, sample: list[str]) -> bool:
+    matches = list(filter(None, map(layout.line.fullmatch, sample)))
+    if not layout.needs_chinese:
+        return len(matches) > layout.least_share * len(sample)
+    # 抗原 125 and 抗原 199 count as one, since a word is not listed with two counts.
+    telling = {
+        found[0].rstrip("0123456789")
+        for found in matches
+        if CHINESE.search(found["word"]) or found["word"].islower()
+    }
+    if len(telling) < min(2, len(sample)):
+        return False
+    all_match = len(matches) == len(sample)
+    return len(telling) > layout.least_share * len(sample) or (all_match and len(telling) > len(sample) / 2)
 
 
 def has_two_words(lines: Sequence[str]) -> bool:

@@ -38,6 +38,8 @@ _EXAMPLES = Roles(
         ),
         "code": (*ANY_CODE, "codes", _STANDARD),
         "part": ("part",),  # in a review sheet, the part of the word that the code is for
+        "record": ("record",),
+        "mention": ("mentionnumber",),
         "verdict": VERDICT,
     },
     ["name", "code"],
@@ -69,15 +71,18 @@ def read_examples(source: Pairs) -> list[Example]:
     if not isinstance(source, str | os.PathLike):
         return [_example(*row) for row in _given(source, "the examples", "a name and its code")]
     file = ListFile(split_columns(source), _EXAMPLES)
-    examples = []
+    found: dict[object, Example] = {}
     for place, row in _rows(file):
         name, answer = trimmed(row["part"]) or trimmed(row["name"]), row["code"]
         if isinstance(answer, Number) and "." in answer:
             raise turned_into_number(answer, place)
         if name and (example := _example(place, name, answer)).answers:
-            examples.append(example)
+            # A review sheet has a row for each code of a mention.
+            key = (row["record"], row["mention"], name) if row["mention"] else len(found)
+            found.setdefault(key, Example(place, name, [])).answers.extend(example.answers)
         else:
             file.notes["rows without a name or a code skipped"] += 1
+    examples = list(found.values())
     _require_rows(file, examples, "names and their codes")
     file.report(
         len(examples), "example", (f"{name} = {SEVERAL.join(answers)}" for _, name, answers in examples)

@@ -15,22 +15,20 @@ USUAL_TYPE = (
     "|(?i:drug|disease|symptom|procedure|operation|surgery|anatomy|body|test|treatment|check"
     "|dis|sym|pro|dru|bod|ite|equ|mic|dep|ana|app|lea)"
 )
+OWN_CODE = "[A-Za-z_-]{0,8}[0-9]{2}[0-9A-Za-z.+*†/_-]*"  # a hospital's own, such as YP001
 FEW_ROWS = 10  # too few for a column of types to show repeats
 
 _PART_OF_SPEECH = re.compile("[a-z]{1,2}|n[a-z]{2}|nrfg|eng")  # as jieba and HanLP write them
 
 
-def columns_by_shape(source: Source, grid: Grid) -> dict[str, int]:
+def columns_by_shape(source: Source, grid: Grid, has_codes: bool) -> dict[str, int]:
     """Tell words, codes, counts and types apart in a grid with no header."""
     columns = grid.sample_columns()
     chosen = named_columns(source, [], len(columns))
     free = [n for n, column in enumerate(columns) if any(map(str.strip, column)) and n not in chosen.values()]
     whole = [n for n in free if share(columns[n], COUNT_CELL.fullmatch) > 0.5]
-    coded = [
-        n
-        for n in free
-        if n not in whole and share(columns[n], CODE_CELL.match) > 0.5 and _is_ascii(columns[n])
-    ]
+    is_code = re.compile(f"{CODE_CELL.pattern}|{OWN_CODE}").match if has_codes else CODE_CELL.match
+    coded = [n for n in free if n not in whole and share(columns[n], is_code) > 0.5 and _is_ascii(columns[n])]
     texts = [n for n in free if n not in whole + coded]
     word = chosen.get("word")
     if word is None:
@@ -75,6 +73,8 @@ def _likeness_to_words(column: Sequence[str]) -> tuple[bool, ...]:
 
 
 def _could_be_types(column: Sequence[str]) -> bool:
+    if share(column, re.compile(OWN_CODE).fullmatch) > 0.5:
+        return False
     return sum(map(bool, column)) < FEW_ROWS or _variety(column) <= 0.7
 
 

@@ -155,7 +155,7 @@ def _division(file: ListFile, lines: list[str]) -> Layout | str:
         return mark or (loose if share_divided(lines, loose) > 0.5 else " ")
     if mark == "\t":
         return mark
-    layout = layout_of(lines)
+    layout = layout_of(lines, "code" in file.roles.needed)
     if layout and (not mark or layout is NUMBERED or "code" in layout.line.groupindex):  # names hold commas
         return layout
     if mark in (",", ";", "|"):
@@ -202,10 +202,11 @@ def _from_lines(file: ListFile, lines: list[str], layout: Layout) -> Iterator[_P
 
 def _one_column(file: ListFile, lines: list[str]) -> list[str]:
     """Take off what a table of one column has: quotes, a header and a total."""
-    if ending_of(file.source.path) in (".csv", ".tsv"):
+    is_table = ending_of(file.source.path) in (".csv", ".tsv")
+    if is_table:
         lines = [re.sub(r'^"(.*)"\s*$', lambda cell: cell[1].replace('""', '"'), line) for line in lines]
     index = file.header_at([[line.strip()] for line in lines[:HEADER_DEPTH]])
-    if index is None:
+    if index is None or (not is_table and any(map(str.strip, lines[:index]))):
         return lines
     file.understood[f"under the header {brief(lines[index].strip())}"] = None
     file.notes["rows above the header skipped"] += sum(bool(line.strip()) for line in lines[:index])
@@ -219,7 +220,7 @@ def _from_grid(file: ListFile, grid: Grid) -> Iterator[_Placed]:
     if grid.header:
         columns = _header_columns(file, grid)
     else:
-        columns = columns_by_shape(file.source, grid)
+        columns = columns_by_shape(file.source, grid, "code" in file.roles.needed)
         grid = Grid([], _below_titles(file, grid.rows, columns))
     for place, row in file.cells(grid, columns):
         if row["word"].strip().isdigit() and not grid.header and len(grid.rows[0][1]) > 1:

@@ -56,7 +56,6 @@ def write_card(
         eval_results=results,
     )
     data = DATA_CREDITS.get(dataset or "", dataset or "the trainer's own data")
-    card = ModelCard.from_template(
-        metadata, template_str=TEMPLATE.read_text("utf-8"), name=name, scores=scores, data=data, **facts
-    )
+    template = TEMPLATE.read_text("utf-8")
+    card = ModelCard.from_template(metadata, None, template, name=name, scores=scores, data=data, **facts)
     (folder / "README.md").write_text(f"{card}\n", "utf-8")

@@ -38,11 +38,18 @@ def build(
     from softlexicon.training.pretraining import build_lexicon
 
     options = settled(
-        context, settings, assignments, lexicon=lexicon, default_lexicon=default_lexicon, preset=preset, seed=seed
+        context,
+        settings,
+        assignments,
+        unlabeled=unlabeled,
+        lexicon=lexicon,
+        default_lexicon=default_lexicon,
+        preset=preset,
+        seed=seed,
     )
     if no_default_lexicon:
         options["default_lexicon"] = "none"
-    build_lexicon(output, **options | {"unlabeled": unlabeled})
+    build_lexicon(output, **options)
     print(f"Wrote {output}", file=sys.stderr)
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from datasets_scripts.errors import InputError
+from datasets_scripts.formats.writing import write_records
 from datasets_scripts.term_lists.pairs import read_aliases, read_examples
 from tests.support.saving import saved
 
@@ -58,6 +59,15 @@ def test_a_review_sheet_gives_its_coded_parts_that_were_accepted(tmp_path):
 def test_doubtful_examples_are_refused(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
         read_examples(saved(tmp_path, name, content))
+
+
+@pytest.mark.parametrize("name", ["review.xlsx", "review.csv"])
+def test_the_rows_of_one_mention_are_one_example(tmp_path, caplog, name):
+    codes = [{"code": code, "name": "名", "score": 1.0} for code in ("00.0100", "00.0200")]
+    record = {"text": "胆囊阑尾切除", "entities": [{"start": 0, "end": 6, "label": "手术", "codes": codes}]}
+    write_records([record, record], tmp_path / name)
+    assert [e[1:] for e in read_examples(tmp_path / name)] == [("胆囊阑尾切除", ["00.0100", "00.0200"])] * 2
+    assert "lacks the columns" not in caplog.text
 
 
 def test_one_named_column_brings_its_partner(tmp_path):

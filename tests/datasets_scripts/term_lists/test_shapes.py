@@ -50,6 +50,10 @@ def test_term_lists_from_the_field(name, expected):
         ("a.txt", "阿司匹林\tn\n氯吡格雷\tnz\n", DRUGS),
         ("a.txt", "```\n药品表\n\n" + "阿司匹林\t3\n氯吡格雷\t4\n" * 3 + "```", DRUGS),
         ("a.txt", "阿司匹林\n氯吡格雷\t4\n", DRUGS),
+        ("a.txt", "阿司匹林 a si pi lin\n氯吡格雷 lv bi ge lei\n", DRUGS),
+        ("a.txt", "阿司匹林 3 n\n阿司匹林 3 nz\n", DRUGS[:1]),
+        ("a.csv", "YP001,阿司匹林\nYP002,氯吡格雷\n", DRUGS),
+        ("a.txt", "B12 缺乏\nT12 骨折\n\n术语\n", ["B12 缺乏", "T12 骨折", "术语"]),
         ("a.txt", "1. 阿司匹林\n2、氯吡格雷\n", DRUGS),
         ("a.txt", "阿司匹林，3\n氯吡格雷，4\n", DRUGS),
         ("a.txt", "阿司匹林|3\n氯吡格雷|4\n", DRUGS),
@@ -157,6 +161,12 @@ def test_a_crosswalk_needs_a_choice(name):
 def test_other_code_tables(tmp_path, name, content):
     expected = [Term("Miles 手术", code="48.5x00"), Term("胃切除术,其他", code="43.8900")]
     assert read_code_table(saved(tmp_path, name, content)) == expected
+
+
+@pytest.mark.parametrize("mark", [" ", ","])
+def test_a_hospital_s_own_codes(tmp_path, mark):
+    path = saved(tmp_path, "a.txt", f"YP001{mark}阿司匹林\nYP002{mark}肝素\n")
+    assert read_code_table(path) == [Term("阿司匹林", code="YP001"), Term("肝素", code="YP002")]
 
 
 @pytest.mark.parametrize("terminal", [False, True])
