@@ -14,6 +14,7 @@ from typing import Any
 
 import softlexicon
 from datasets_scripts.splits import split_records
+from softlexicon.evaluation.scoring import spans_of
 
 from . import corpora
 
@@ -45,34 +46,56 @@ def on_ccks(folder: Path, lexicon: str = "both", **options: Any) -> Scores:
     return measure(folder, corpora.parts("ccks2019"), dataset_name="ccks2019-published", **terms | options)
 
 
-def default_run(work: Path, seed: int) -> Scores:
-    return on_ccks(work / f"default-{seed}", unlabeled=corpora.swapped_notes(work), seed=seed)
-
-
-def taught_run(work: Path, name: str, teachers: list[str], **options: Any) -> Scores:
-    notes = corpora.swapped_notes(work, step=6)
-    return on_ccks(work / name, unlabeled=notes, teachers=[work / each for each in teachers], **options)
-
-
 def default(work: Path) -> Rows:
-    yield "Default, with term lists and notes", [default_run(work, seed) for seed in SEEDS]
-
-
-def bert(work: Path) -> Rows:
-    yield "`bert`", [on_ccks(work / "bert", preset="bert")]
+    """CCKS2019 as published, with no option but the preset."""
+    for preset in ("default", "fast"):
+        data = corpora.parts("ccks2019")
+        yield f"`{preset}`", [measure(work / preset, data, dataset_name="ccks2019-published", preset=preset)]
 
 
 def distilled(work: Path) -> Rows:
-    """The default models teach BERT, which then teaches a default model."""
-    yield from default(work)
-    teachers = [f"default-{seed}" for seed in SEEDS]
-    yield "`bert`, taught by those", [taught_run(work, "bert-taught", teachers, preset="bert", epochs=3)]
-    yield "Default, distilled from that", [taught_run(work, "distilled", ["bert-taught"])]
+    """One `--distill` run, then a `fast` student of the same BERT."""
+    data, teacher, notes = (
+        corpora.parts("ccks2019"),
+        work / "bert-taught",
+        corpora.swapped_notes(work, step=6),
+    )
+    common = {"unlabeled": notes, "dataset_name": "ccks2019-published"}
+    yield "`--distill`", [measure(work / "distilled", data, distill=True, save_teacher=teacher, **common)]
+    yield (
+        "Its `fast` student",
+        [measure(work / "distilled-fast", data, preset="fast", teachers=[teacher], **common)],
+    )
+    yield "Their teacher", [measure(teacher, data)]
 
 
 def others(work: Path) -> Rows:
-    for corpus in ("resume", "weibo", "cmedqaner", "cmeee"):
-        yield corpus, [measure(work / corpus, corpora.parts(corpus), dataset_name=corpus)]
+    for corpus in ("cmedqaner", "resume", "cmeee", "weibo"):
+        data, seeds = corpora.parts(corpus), SEEDS if corpus == "resume" else SEEDS[:1]
+        yield (
+            corpus,
+            [measure(work / f"{corpus}-{seed}", data, dataset_name=corpus, seed=seed) for seed in seeds],
+        )
+
+
+def nested(work: Path) -> Rows:
+    """CMeEE-V2's 5,000 sentences: every fifth is scored, and the rest are trained on."""
+    records = softlexicon.read_corpus(corpora.data_folder() / "cmeee/CMeEE-V2_dev.json").records
+    train, test = [record for number, record in enumerate(records) if number % 5], records[::5]
+    scores = measure(work / "nested", [train, None, test])
+    inner = found = 0
+    for gold, predicted in zip(
+        test, softlexicon.tag_records(softlexicon.load(work / "nested"), test), strict=True
+    ):
+        spans = spans_of(gold)
+        held = {
+            one
+            for one in spans
+            for other in spans
+            if one[:2] != other[:2] and other.start <= one.start and one.end <= other.end
+        }
+        inner, found = inner + len(held), found + len(held & spans_of(predicted))
+    yield f"CMeEE-V2, with {found / inner:.1%} of inner mentions", [scores]
 
 
 def surgical_terms(work: Path) -> Rows:
@@ -112,15 +135,8 @@ def self_attention(work: Path) -> Rows:
         yield f"{number}. {kind}; {encoder}", [scores]
 
 
-def starter(work: Path) -> Rows:
-    test = softlexicon.load_named("ccks2019", corpora.data_folder())["test"].records
-    data = [softlexicon.starter_corpus(), None, test]
-    yield "Starter model on restored CCKS2019", [measure(work / "starter", data, dataset_name="starter")]
-
-
 TABLES = {
-    table.__name__: table
-    for table in (default, bert, distilled, others, surgical_terms, self_attention, starter)
+    table.__name__: table for table in (default, distilled, others, nested, surgical_terms, self_attention)
 }
 
 

@@ -1,8 +1,8 @@
 """Time every interface beside the alternatives, in one run on an idle machine.
 
-python -m benchmarks.speed MODEL [BERT_MODEL]
+python -m benchmarks.speed MODEL FAST_MODEL [BERT_MODEL]
 
-Both are trained on CCKS2019: MODEL with the default preset, and BERT_MODEL, if given, with `bert`.
+All are trained on CCKS2019, with the presets `default`, `fast` and `bert`.
 """
 
 import json
@@ -18,6 +18,7 @@ from typing import Any
 import transformers
 
 import softlexicon
+from softlexicon.cli import keep_freed_memory
 from softlexicon.evaluation.scoring import spans_of
 from softlexicon.training.recipes import make_recipe
 
@@ -31,6 +32,7 @@ SLOW_SAMPLE = 20  # slow systems read every twentieth test record
 RECIPES = {
     "Default": {},
     "Default, in fp32": {"bf16": False},
+    "`fast`": {"preset": "fast"},
 }
 ALONE = """
 import json, statistics, sys, timeit
@@ -127,8 +129,9 @@ def time_commands(model: Path, ner: Any, test: list, notes: list[str], work: Pat
         print_row(title, f"{seconds(call):.2f}", "")
 
 
-def main(model: str, bert_model: str | None = None) -> None:
+def main(model: str, fast_model: str, bert_model: str | None = None) -> None:
     warnings.filterwarnings("ignore", module="spacy")  # of gold spans that begin with a space
+    keep_freed_memory()  # as `softlexicon train` does; the usual build gains by it too
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     train, _, test = corpora.parts("ccks2019")
@@ -139,6 +142,8 @@ def main(model: str, bert_model: str | None = None) -> None:
         epochs = {title: our_epoch(train, work / title, **settings) for title, settings in RECIPES.items()}
         usual, onnx = compare_epochs(epochs, ner, train), with_graph(model, work / "onnx")
         quick = {"The usual build": usual.tag, "Default, torch": ner, "Default, ONNX int8": onnx}
+        fast = softlexicon.load(fast_model, "cpu"), with_graph(fast_model, work / "fast")
+        quick |= {"`fast`, torch": fast[0], "`fast`, ONNX int8": fast[1]}
         slow = {
             "spaCy": spacy_ner(train),
             "bert-base-chinese, stock pipeline": stock_bert(ner.model.config.tags, "cpu", 8),
@@ -148,7 +153,7 @@ def main(model: str, bert_model: str | None = None) -> None:
             segmenting, ner.model.config.tags, **make_recipe("mhsa-bilstm-crf", {}).config
         )
         slow["`mhsa-bilstm-crf`, untrained"] = type(ner)(model=attention, tokenizer=segmenting, device="cpu")
-        pairs = {"Default": (ner, onnx)}
+        pairs = {"Default": (ner, onnx), "`fast`": fast}
         if bert_model:
             bert = softlexicon.load(bert_model, "cpu"), with_graph(bert_model, work / "bert")
             slow |= {"`bert`, torch": bert[0], "`bert`, ONNX int8": bert[1]}

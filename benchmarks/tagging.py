@@ -36,7 +36,7 @@ def time_in_turn(systems: dict[str, Callable], test: list[str], notes: list[str]
         for _ in range(ROUNDS)
     ]
     return {
-        title: [*map(median, zip(*times, strict=True)), seconds(partial(system, notes), 1)]
+        title: [*map(median, zip(*times, strict=True)), seconds(partial(system, notes), 3)]
         for (title, system), *times in zip(systems.items(), *rounds, strict=True)
     }
 
