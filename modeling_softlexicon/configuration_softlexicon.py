@@ -58,7 +58,7 @@ class SoftLexiconConfig(PrivateByDefault, PretrainedConfig):
     attention_heads: int = 4
     convolution_size: int = 96
     dilations: list[int] | tuple[int, ...] = (1, 2, 4, 8, 16, 1)
-    convolution_dropout: float = 0.12
+    convolution_dropout: float = 0.05
     dropout: float = 0.35
     character_dropout: float = 0.1
     word_dropout: float = 0.3

@@ -131,7 +131,7 @@ class Convolutions(nn.Module):
         for block in self.blocks:
             read = block((values * inside).permute(0, 3, 1, 2)).relu().permute(0, 2, 3, 1)
             values = values + self.dropout(read)
-        return values.squeeze(1)
+        return values.flatten(1, 2)
 
 
 def _lstm(config: SoftLexiconConfig, input_size: int) -> BiLSTM:
