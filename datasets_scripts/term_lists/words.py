@@ -80,6 +80,10 @@ def read_terms(source: PathLike, quiet: bool = False) -> list[Term]:
     word_type, path = split_source(source)
     file = ListFile(split_columns(path), _TERM_LIST)
     terms = [term for _, term in _checked(file)]
+    if all(term.word.isdigit() for term in terms):
+        raise InputError(
+            f"{name_of(file.source.path)} holds numbers and no words. Put one term on each line."
+        )
     if word_type is not None:
         types = _types(word_type)
         terms = [term._replace(types=types) for term in terms]

@@ -72,6 +72,8 @@ def _pickled_rows(path: PathLike) -> list[_Row]:
 
 def _word2vec_rows(first: bytes, file: IO[bytes]) -> Iterator[_Row]:
     """gensim's reader fails on a key that is or holds a space, as published files have them."""
+    if b"\r" in first.rstrip():
+        raise ValueError("its lines end in CR alone; convert them to LF")
     lines = iter(partial(file.readline, MAX_LINE_BYTES), b"")
     header = re.fullmatch(rb"\s*(\d+)\s+(\d+)\s*", first)
     if not header:

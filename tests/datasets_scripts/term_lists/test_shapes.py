@@ -94,6 +94,7 @@ def test_other_shapes(tmp_path, name, content, expected):
         ("a.csv", "A01,阿司匹林,甲厂\nA02,氯吡格雷,乙厂\n", r"2 \('阿司匹林'\), 3 \('甲厂'\)"),
         ("a.csv", "阿司匹林,3\n1,6-二磷酸果糖,4\n肝素,5\n", "line 2: the word is the number '1'"),
         ("a.txt", "肝\tNaN\n胃\t3\n脾\t4\n", "line 1: the count 'NaN'"),
+        ("a.txt", "\t37\n\t74\n", "numbers and no words"),
         ("a.txt", "阿司匹林 抗栓药\n头孢曲松 抗生素\n", "one term or several columns.*::word=line"),
         ("a.txt", "阿司匹林、氯吡格雷、肝素\n", "one term or several columns"),
         ("a.xlsx", [["word"], ['=CONCAT("a")']], "row 2: the formula .* has no stored value"),

@@ -72,6 +72,7 @@ def test_a_pickle_does_not_run_unless_allowed(tmp_path, protocol, name, pack):
         (TEXT.replace(b"0.40 ", b"0.40 0.10 "), "line 3"),
         (TEXT.replace(b"0.40", b"nan"), "not finite"),
         (TEXT.decode().encode("gb18030"), "not UTF-8"),
+        (TEXT.replace(b"\n", b"\r"), "end in CR"),
         (BINARY[:-3], "not a whole file"),
     ],
 )
