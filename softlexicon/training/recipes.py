@@ -80,7 +80,7 @@ FUSED = {"use_characters": False, "segment_words": "fused"}
 
 PRESETS: dict[str, Mapping[str, object]] = {
     "default": {},
-    "fast": {"sequence_encoder": "convolutions", "dropout": 0.25},
+    "fast": {"sequence_encoder": "convolutions", "dropout": 0.2, "learning_rate": 3e-3},
     "bert": {"encoder": DEFAULT_ENCODER, "learning_rate": 1.5e-3, "epochs": 5, "min_steps": 300}
     | {"per_device_train_batch_size": 12, "warmup_steps": 0.06, "dropout": 0.3}
     | {"segment_length": 192, "window_length": 192, "adversarial_push": 0.0, "hint_share": 0.15}
