@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple, cast
+from unicodedata import normalize
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.json_values import JSON_ENDINGS, looks_like_json, read_json
@@ -138,7 +139,7 @@ class Collector:
                 )
             if start == end:
                 self.note("empty spans dropped")
-            elif (span := (start, end, label.strip())) in spans:
+            elif (span := (start, end, normalize("NFC", label.strip()))) in spans:
                 self.note("repeated spans dropped")
             else:
                 spans[span] = {**details, "word": text[start:end]} if "word" in details else details

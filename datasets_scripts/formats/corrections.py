@@ -17,6 +17,7 @@ from datasets_scripts.formats.entity_rows import (
     rows_of_entity,
     with_cells,
 )
+from datasets_scripts.formats.offsets import whole_number
 from datasets_scripts.quoting import brief
 from datasets_scripts.records import Entity, Record
 
@@ -50,9 +51,9 @@ class SheetRow(NamedTuple):
 
     def number(self, column: str) -> int | None:
         cell = self.cells.get(column, "").strip()
-        if cell and not (cell.isdecimal() and len(cell) < 18):
+        if cell and (cell.startswith("-") or whole_number(cell) is None):
             raise InputError(f"{self.where}: {column} is {brief(cell)}. Write a whole number, or clear it.")
-        return int(cell) if cell else None
+        return whole_number(cell)
 
 
 class _Listed(NamedTuple):

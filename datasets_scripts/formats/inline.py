@@ -37,9 +37,8 @@ def recognises(collector: Collector) -> bool:
     if ending_of(path) != ".ann" and pair_of(path):
         return False
     content = "".join(line for lines in _files(collector).values() for line in lines)
-    return (
-        "\t" not in content and "|||" not in content and bool(_marks(content) or _SLASHED_O.search(content))
-    )
+    slashed = _SLASHED_O.search(content) and any(" " in line.strip() for line in collector.head)
+    return "\t" not in content and "|||" not in content and bool(slashed or _marks(content))
 
 
 def read(collector: Collector) -> None:
@@ -48,7 +47,7 @@ def read(collector: Collector) -> None:
     for path, lines in files.items():
         for number, line in enumerate(lines, 1):
             if line.strip():
-                where, line = at_line(path, number), line.rstrip("\r\n")
+                where, line = at_line(path, number), line.rstrip()
                 collector.add(
                     *(_marked(line, marks, where) if marks else _slashed(line, collector, where)), where
                 )

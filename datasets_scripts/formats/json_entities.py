@@ -8,6 +8,7 @@ from itertools import product
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.tables import columns_named
 from datasets_scripts.formats.collecting import Collector, Fields, Mention, occurrences
+from datasets_scripts.formats.offsets import whole_number
 from datasets_scripts.quoting import brief
 
 RECORD = '{"text": "…", "entities": [{"start": 0, "end": 2, "label": "…"}]}'
@@ -182,8 +183,6 @@ def _listed(entities: object, where: str) -> Iterator[object]:
 
 
 def _offset(value: object, where: str) -> int:
-    """Take 12, 12.0 or "12"."""
-    digits = str(value).strip().removesuffix(".0")
-    if not digits.removeprefix("-").isdecimal() or len(digits) > 18:
+    if (offset := whole_number(value)) is None:
         raise InputError(f"{where}: an entity's offset is {brief(value)}. Write a record as {RECORD}.")
-    return int(digits)
+    return offset

@@ -9,6 +9,12 @@ from typing import NamedTuple
 _ASTRAL = "[\U00010000-\U0010ffff]"
 
 
+def whole_number(value: object) -> int | None:
+    """Take 12, 12.0, "12" or "１２"."""
+    digits = str(value).strip().removesuffix(".0")
+    return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) < 19 else None
+
+
 @lru_cache(maxsize=4)
 def _places(text: str, pattern: str, drift: int) -> list[int]:
     """Place the matches as a file counts, where each moves what follows it by `drift`."""

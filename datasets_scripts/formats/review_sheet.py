@@ -9,9 +9,11 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from io import SEEK_END, StringIO
 from itertools import takewhile, zip_longest
-from typing import IO, NamedTuple, TypeGuard, cast
+from typing import IO, TypeGuard, cast
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import ending_of
@@ -30,8 +32,8 @@ from datasets_scripts.formats.entity_rows import (
     rows_of_entity,
 )
 from datasets_scripts.formats.json_records import decoded, own_fields, to_json
+from datasets_scripts.formats.offsets import whole_number
 from datasets_scripts.formats.term_contexts import rows_of
-from datasets_scripts.quoting import brief
 from datasets_scripts.records import Record
 from datasets_scripts.texts import renamed_apart
 
@@ -116,7 +118,7 @@ def read(collector: Collector) -> None:
     add = partial(add_corrected, collector, blank_stands)
     for number, record in stored.items():
         add(record, groups.pop(number, []), f"{collector.path}, record {number}")
-    numbers = [int(number) for number in groups if number.isdecimal() and len(number) < 18]
+    numbers = [number for number in groups if isinstance(number, int)]
     gapless = len(numbers) == max(numbers, default=0)
     for own in groups.values():
         if stored:
@@ -125,9 +127,10 @@ def read(collector: Collector) -> None:
             )
         stretches = _stretches(own)
         whole = _has_every_row(own, gapless) and not any(stretch.clashes for stretch in stretches)
-        for origin, text, inside, _ in stretches:
+        for stretch in stretches:
+            text, first = stretch.buffer.getvalue(), stretch.rows[0]
             bare = Record(text=text, entities=[], unreviewed=[] if whole else [[0, len(text)]])
-            add(cast(Record, inside[0].fields | bare), inside, inside[0].where, origin)
+            add(cast(Record, first.fields | bare), stretch.rows, first.where, stretch.origin)
 
 
 def _sheet_row(where: str, row: dict[str, str]) -> SheetRow:
@@ -144,18 +147,19 @@ def _sheet_row(where: str, row: dict[str, str]) -> SheetRow:
     return SheetRow(where, cells, {column: row[column] for column in fields if row[column]})
 
 
-def _stored_records(collector: Collector) -> dict[str, Record]:
-    pieces: dict[str, list[tuple[str, str]]] = defaultdict(list)
+def _stored_records(collector: Collector) -> dict[int, Record]:
+    pieces: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for _, row in read_table(
         collector.path, lambda cells: len(set(cells) & set(_TEXT_COLUMNS)), sheet=_TEXTS
     ):
-        pieces[row.get("record", "")].append((row.get("piece", "").zfill(9), row.get("stored", "")))
+        number, piece = (whole_number(row.get(column)) or 0 for column in ("record", "piece"))
+        pieces[number].append((piece, row.get("stored", "")))
     records = {}
-    for number in sorted(pieces, key=lambda number: number.zfill(18)):
+    for number in sorted(pieces):
         record = decoded("".join(piece for _, piece in sorted(pieces[number])))
         if not _is_record(record):
             raise InputError(
-                f"{collector.path}: record {brief(number)} on the sheet {_TEXTS!r} is damaged. "
+                f"{collector.path}: record {number} on the sheet {_TEXTS!r} is damaged. "
                 "Copy that sheet from the workbook as it was written, or delete it."
             )
         records[number] = record
@@ -172,18 +176,16 @@ def _is_record(value: object) -> TypeGuard[Record]:
     return False
 
 
-def _by_record(rows: Sequence[SheetRow]) -> dict[str, list[SheetRow]]:
+def _by_record(rows: Sequence[SheetRow]) -> dict[int | str, list[SheetRow]]:
     """A row that was added with only a sentence belongs where that sentence is."""
-    placed = {row.sentence: row for row in reversed(rows) if row.cells.get("record") and row.sentence}
-    groups: dict[str, list[SheetRow]] = defaultdict(list)
+    placed = {row.sentence: row for row in reversed(rows) if row.sentence and row.number("record")}
+    groups: dict[int | str, list[SheetRow]] = defaultdict(list)
     for row in rows:
-        number = row.cells.get("record", "").strip()
-        if (other := placed.get(row.sentence)) and number in ("", other.cells["record"]):
-            number = other.cells["record"].strip()
-            row.cells["sentence_start"] = row.cells.get("sentence_start") or other.cells.get(
-                "sentence_start", ""
-            )
-        groups[number or f"sentence {row.sentence}"].append(row)
+        if (other := placed.get(row.sentence)) and row.number("record") in (None, other.number("record")):
+            row.cells["record"] = other.cells["record"]
+            if row.number("sentence_start") is None:
+                row.cells["sentence_start"] = other.cells.get("sentence_start", "")
+        groups[row.number("record") or row.sentence].append(row)
     return groups
 
 
@@ -196,32 +198,39 @@ def _has_every_row(rows: Sequence[SheetRow], gapless: bool) -> bool:
     return bool(numbers) and numbers in (every, {"0 of 0"})
 
 
-class _Stretch(NamedTuple):
+@dataclass
+class _Stretch:
+    """Sentences of a record that meet or overlap, so that it holds all the mentions that touch it."""
+
     origin: int
-    text: str
     rows: list[SheetRow]
-    clashes: bool = False  # it overlaps the one before with other text
+    buffer: StringIO = field(default_factory=lambda: StringIO(newline=""))
+    clashes: bool = False  # a sentence that overlaps it has other text
+
+    def join(self, start: int, sentence: str) -> bool:
+        if start - self.origin > self.buffer.seek(0, SEEK_END):
+            return False
+        self.buffer.seek(start - self.origin)
+        shared = self.buffer.read(len(sentence))
+        if not sentence.startswith(shared):
+            self.clashes = True
+            return False
+        self.buffer.write(sentence[len(shared) :])
+        return True
 
 
 def _stretches(rows: Sequence[SheetRow]) -> list[_Stretch]:
-    """Join the sentences of a record that meet or overlap, so that each holds all of its mentions."""
     stretches: list[_Stretch] = []
-    for row in sorted(
-        (row for row in rows if row.sentence), key=lambda row: row.number("sentence_start") or 0
-    ):
-        start, sentence = row.number("sentence_start") or 0, row.sentence
-        if len(sentence) == PREVIEW_LENGTH + 1 and row.number("sentence_start") is None:
-            sentence = sentence.removesuffix("…")
-        last = stretches[-1] if stretches else _Stretch(-1, "", [])
-        shared = last.text[start - last.origin : start - last.origin + len(sentence)]
-        meets = start <= last.origin + len(last.text)
-        if meets and sentence.startswith(shared):
-            last.rows.append(row)
-            stretches[-1] = last._replace(text=last.text + sentence[len(shared) :])
-        else:
-            stretches.append(_Stretch(start, sentence, [row], clashes=meets))
+    placed = [(row.number("sentence_start") or 0, row) for row in rows if row.sentence]
+    for start, row in sorted(placed, key=lambda pair: pair[0]):
+        is_cut = len(row.sentence) == PREVIEW_LENGTH + 1 and row.number("sentence_start") is None
+        sentence = row.sentence.removesuffix("…") if is_cut else row.sentence
+        if not stretches or not stretches[-1].join(start, sentence):
+            stretches.append(_Stretch(start, []))
+            stretches[-1].join(start, sentence)
+        stretches[-1].rows.append(row)
     for row in (row for row in rows if not row.sentence and row.word):
-        holders = [stretch for stretch in stretches if row.word.strip() in stretch.text]
+        holders = [stretch for stretch in stretches if row.word.strip() in stretch.buffer.getvalue()]
         if not holders:
             raise InputError(f"{row.where}: the word is in no sentence of its record. Fill in its sentence.")
         for stretch in holders:

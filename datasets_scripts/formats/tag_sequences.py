@@ -57,8 +57,9 @@ def tagged_text(tokens: object, tags: object, collector: Collector, where: str) 
     tags = split_tokens(tags) if isinstance(tags, str) else tags
     if not isinstance(tokens, str | list) or not isinstance(tags, list | tuple):
         raise InputError(f"{where}: the tokens {brief(tokens)} are not a list. Mend the record.")
-    if isinstance(tokens, str) and len(tokens) != len(tags) == len(split_tokens(tokens)):
-        tokens = split_tokens(tokens)
+    if isinstance(tokens, str):
+        readings = (tokens, tokens.strip(), split_tokens(tokens))
+        tokens = next((each for each in readings if len(each) == len(tags)), tokens)
     if len(tokens) != len(tags):
         raise InputError(f"{where}: {len(tokens)} tokens have {len(tags)} tags. Give each token one tag.")
     if not all(isinstance(token, str) for token in tokens):

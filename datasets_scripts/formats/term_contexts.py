@@ -10,6 +10,7 @@ from datasets_scripts.formats import json_records, label_studio
 from datasets_scripts.formats.collecting import DEFAULT_LABEL, Collector, Mention, occurrences
 from datasets_scripts.formats.json_entities import KEYS
 from datasets_scripts.formats.json_records import ENTITY_KEYS, TAG_KEYS, TEXT_KEYS, decoded
+from datasets_scripts.formats.offsets import whole_number
 from datasets_scripts.formats.tag_sequences import standard_tag
 from datasets_scripts.quoting import brief
 
@@ -95,10 +96,7 @@ def read(collector: Collector) -> None:
 def _mention(cells: dict[str, str], collector: Collector, where: str) -> Mention | None:
     """Place a row's term in its trimmed context. The span is empty if the term must be sought."""
     text, term = cells["text"], cells.get("word", "").strip()
-    start, end = (
-        int(cell) if cell.isdecimal() else None
-        for cell in (cells.get(k, "").strip()[:18] for k in ("start", "end"))
-    )
+    start, end = whole_number(cells.get("start")), whole_number(cells.get("end"))
     if not term and (start is None or end is None):
         return None
     if not text.strip(" "):
@@ -121,7 +119,7 @@ def _mention(cells: dict[str, str], collector: Collector, where: str) -> Mention
 
 
 def _read_whole_rows(rows: list[Row], text: str | None, collector: Collector) -> None:
-    """A row is a record whose tags, or entities as JSON, are in one cell. An empty one means none."""
+    """A row is a record whose tags, or entities as JSON, are in one cell."""
     labels = collector.name_for("entities", next((row for _, row in rows), ()), _USUAL["entities"])
 
     if rows[1:] and all(standard_tag(row.get(labels or "", "")) for _, row in rows):
@@ -130,8 +128,13 @@ def _read_whole_rows(rows: list[Row], text: str | None, collector: Collector) ->
             "a blank line between texts."
         )
 
-    def field(name: str, cell: str) -> object:
-        return cell if name == text else decoded(cell or ("[]" if name == labels else ""))
+    def decode(row: dict[str, str]) -> dict[str, object]:
+        return {name: cell if name == text else decoded(cell) for name, cell in row.items()}
 
-    collector.objects = [(where, {name: field(name, row[name]) for name in row}) for where, row in rows]
-    (label_studio if label_studio.recognises(collector) else json_records).read(collector)
+    collector.objects = [(where, decode(row)) for where, row in rows]
+    if label_studio.recognises(collector):
+        label_studio.read(collector)
+        return
+    collector.objects = [(where, decode(row)) for where, row in rows if row.get(labels or "", "").strip()]
+    collector.note("rows with an empty cell of labels dropped", len(rows) - len(collector.objects))
+    json_records.read(collector)

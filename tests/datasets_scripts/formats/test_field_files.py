@@ -208,6 +208,17 @@ def test_a_table_with_a_token_a_row_is_not_read_as_texts(read):
         read("text,label\n肝,B-解剖\n区,I-解剖\n", "a.csv")
 
 
+def test_a_row_with_no_tags_is_not_a_text_with_no_entities(read):
+    corpus = read("text,tags\n 肝大 ,B-解剖 O\n胃痛,\n", "a.csv")
+    assert (corpus.records, list(corpus.notes.values())) == ([parse_inline("{解剖:肝}大")], [1])
+
+
+def test_label_studios_csv(read):
+    region = '"[{""start"": 3, ""end"": 8, ""text"": ""阑尾切除术"", ""labels"": [""手术""]}]"'
+    corpus = read(f"annotation_id,ner,text\n1,{region},{TEXT}\n2,,无\n,,未标\n", "a.csv")
+    assert corpus.records == [ONE, parse_inline("无")]
+
+
 def test_a_reading_is_logged_in_one_line_with_no_text(caplog):
     with caplog.at_level(logging.INFO, "datasets_scripts"):
         read_corpus([*sorted((INPUTS / "labelled" / "brat").iterdir()), FIELD / "mention_data.jsonl"])

@@ -6,7 +6,9 @@ import random
 import shutil
 import zipfile
 from contextlib import suppress
+from copy import deepcopy
 
+import openpyxl
 import pytest
 
 from datasets_scripts.corpus import Reading, read_corpus
@@ -23,7 +25,7 @@ PIECES = [*' \t\n\r,"|-/#<>[]{}0O9;²', "|||", "B-", "9" * 5000, "\x00", "𠮷",
 
 def mutated_value(value, chance):
     if not isinstance(value, dict | list) or not value or chance.random() < 0.2:
-        return chance.choice(VALUES)
+        return deepcopy(chance.choice(VALUES))
     key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
     if chance.random() < 0.2:
         del value[key]
@@ -69,16 +71,36 @@ def test_a_mutated_sample(sample, tmp_path):
     check_mutations(tmp_path / sample.name, tmp_path)
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.zip", "a.jsonl"])
-def test_a_mutated_file_of_ours(name, tmp_path):
-    records = read_corpus(INPUTS / "labelled" / "expected.jsonl").records
+def detailed_records():
+    records = read_corpus(INPUTS / "labelled" / "expected.jsonl").records[:2]
     codes = [{"code": "K81", "name": "胆囊炎", "score": 0.5}]
     parts = [{"text": "胆囊炎", "candidates": codes}]
     records[0]["entities"][0] |= {"attributes": {"cues": []}, "codes": codes, "parts": parts, "score": 1}
     records[0]["unreviewed"] = [[0, 2]]
+    return records
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.zip", "a.jsonl"])
+def test_a_mutated_file_of_ours(name, tmp_path):
     if name == "a.zip":
         with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.write(INPUTS / "labelled" / "doccano_label.jsonl", "all.jsonl")
     else:
-        write_records(records, tmp_path / name)
+        write_records(detailed_records(), tmp_path / name)
     check_mutations(tmp_path / name, tmp_path)
+
+
+def test_a_workbook_with_any_values_in_its_cells(tmp_path):
+    chance = random.Random(0)
+    write_records(detailed_records(), tmp_path / "a.xlsx")
+    for _ in range(ROUNDS):
+        workbook = openpyxl.load_workbook(tmp_path / "a.xlsx")
+        cells = [cell for sheet in workbook for row in sheet.iter_rows() for cell in row]
+        for cell in chance.sample(cells, 3):
+            if str(cell.value).startswith("{"):
+                cell.value = json.dumps(mutated_value(json.loads(cell.value), chance))
+            else:
+                cell.value = chance.choice([None, -1, 0, 2, 99, 2.5, "胃", "accept", "reject", "1 of 2"])
+        workbook.save(tmp_path / "b.xlsx")
+        with suppress(InputError):
+            assert all("text" in record for record in read_corpus(tmp_path / "b.xlsx").records)
