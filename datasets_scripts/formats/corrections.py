@@ -145,6 +145,7 @@ def _mentions_listed(record: Record, rows: Sequence[SheetRow]) -> Iterator[_List
 
 
 def _edits(row: SheetRow, written: Sequence[dict[str, object]]) -> dict[str, str]:
+    written = [each for each in written if as_text(each.get("part")) == row.cells.get("part")] or written
     return {
         column: cell
         for column, cell in row.cells.items()

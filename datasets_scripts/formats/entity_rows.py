@@ -88,20 +88,21 @@ def _attribute_cells(attributes: Fields) -> Iterator[tuple[str, object]]:
 
 
 def _code_cells(entity: Entity) -> Iterator[Cells]:
-    """Show the codes that were assigned. Where there are only parts, show each one's first candidate."""
+    """Give a row for each code, and for each part with none. Lacking `codes`, first candidates stand in."""
     parts = entity.get("parts", [])
     if "codes" not in entity:
         yield from (_cells_of(part["text"], part["candidates"][:1], part["candidates"][1:]) for part in parts)
         return
-    assigned = {code["code"] for code in entity["codes"]}
-    for code in [[code] for code in entity["codes"]] or [[]]:
-        own = [part for part in parts if code and code[0]["code"] in (c["code"] for c in part["candidates"])][
-            :1
-        ]
-        others = [
-            each for part in own or parts for each in part["candidates"] if each["code"] not in assigned
-        ]
-        yield _cells_of(own[0]["text"] if own else None, code, others)
+    unplaced = list(entity["codes"])
+    for part in parts:
+        candidates = {each["code"]: each for each in part["candidates"]}
+        own = [code for code in unplaced if candidates.pop(code["code"], None)]
+        unplaced = [code for code in unplaced if code not in own]
+        for chosen in [[code] for code in own] or [[]]:
+            yield _cells_of(part["text"], chosen, list(candidates.values()))
+    yield from (_cells_of(None, [code], []) for code in unplaced)
+    if not parts and not unplaced:
+        yield _cells_of(None, [], [])
 
 
 def _cells_of(part: str | None, chosen: Sequence[Candidate], others: Sequence[Candidate]) -> Cells:

@@ -161,6 +161,16 @@ def test_codes_are_corrected(reviewed, changes, codes):
     assert reviewed(changes, [coded()]).detailed[0]["entities"][0]["codes"] == codes
 
 
+def test_a_part_with_no_code_has_a_row_in_which_to_give_it_one(reviewed):
+    record = parse_inline("{手术:肝切除+引流}")
+    liver, drain = code("50.22", "肝切除术"), code("54.91", "引流术", 0.3)
+    parts = [{"text": "肝切除", "candidates": [liver]}, {"text": "引流", "candidates": [drain]}]
+    record["entities"][0] |= {"codes": [liver], "parts": parts}
+    [entity] = reviewed({1: {"code": None}, 2: {"code": "54.91"}}, [record]).detailed[0]["entities"]
+    assert entity["codes"] == [code("54.91", "引流术", 1)]
+    assert reviewed({1: {"code": None}}, [record]).detailed[0]["entities"][0]["codes"] == []
+
+
 def test_an_edit_on_one_of_a_mentions_rows_holds_for_all(reviewed):
     [entity] = reviewed({2: {"assertion": "present", "label": "X"}}, [coded()]).detailed[0]["entities"]
     assert (entity["label"], entity["attributes"]["assertion"], len(entity["codes"])) == ("X", "present", 2)
