@@ -1,6 +1,9 @@
 """The one form in which text and its entities pass between reading, tagging, training and scoring."""
 
-from typing import NotRequired, TypedDict
+from typing import NotRequired
+
+# pydantic, which describes these in the server's OpenAPI page, refuses typing's before Python 3.12.
+from typing_extensions import TypedDict
 
 
 class Element(TypedDict):
