@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from datasets_scripts.corpora.named import load_named
     from datasets_scripts.corpus import load_corpus, read_corpus
     from datasets_scripts.errors import InputError
+    from datasets_scripts.formats.features import PIPELINE_ENTITIES, RECORD_ENTITIES
+    from datasets_scripts.formats.reading import Reading
     from datasets_scripts.formats.writing import write_records
     from datasets_scripts.records import Entity, Record
     from datasets_scripts.starter import starter_corpus, starter_lexicon
@@ -70,6 +72,8 @@ _NAMES = {
     "datasets_scripts.formats.writing": ["write_records"],
     "datasets_scripts.corpora.named": ["load_named"],
     "datasets_scripts.corpus": ["load_corpus", "read_corpus"],
+    "datasets_scripts.formats.reading": ["Reading"],
+    "datasets_scripts.formats.features": ["PIPELINE_ENTITIES", "RECORD_ENTITIES"],
     "datasets_scripts.texts": ["read_texts"],
     "datasets_scripts.records": ["Entity", "Record"],
     "datasets_scripts.errors": ["InputError"],

@@ -1,6 +1,7 @@
 """The starter corpus and lexicon, both model-written and model-labelled."""
 
 import re
+from operator import itemgetter
 from pathlib import Path
 
 from datasets_scripts.records import Entity, Record
@@ -23,7 +24,7 @@ def parse_inline(line: str) -> Record:
             unclosed.pop()["end"] = len(text)
         else:
             text += plain.replace(LINE_BREAK, "\n")
-    return Record(text=text, entities=entities)
+    return Record(text=text, entities=sorted(entities, key=itemgetter("start", "end")))
 
 
 def starter_genres() -> dict[str, list[Record]]:
