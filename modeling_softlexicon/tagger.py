@@ -17,7 +17,7 @@ from .windows import Window, cut
 MAX_TEXT_LENGTH = 10_000_000
 CHUNK_CHARACTERS = 500_000  # read this far ahead to find texts of like length
 TEXT_OVERHEAD = 20  # so that very short texts also fill a chunk
-LEAST_INNER_SCORE = 0.5
+LEAST_INNER_SCORE = 0.3
 
 
 class Entity(TypedDict):
