@@ -34,7 +34,7 @@ def segments(records: Iterable[Record], length: int, shows_inner: bool = True) -
         is_joined = flags([(start + 1, end) for start, end, _ in keep_longest(waiting)], len(text) + 1)
         unreviewed = flags(record.get("unreviewed", ()), len(text))
         unmarked = tuple(record.get("unmarked_labels", ()))
-        for first, after in _stretches(text, is_joined, length):
+        for first, after in _cut(text, is_joined, length):
             spans: list[Span] = []
             while waiting and waiting[-1].start < after:
                 start, end, label = waiting.pop()
@@ -54,7 +54,11 @@ def flags(stretches: Iterable[Iterable[int]], length: int) -> np.ndarray:
     return marked
 
 
-def _stretches(text: str, is_joined: np.ndarray, length: int) -> Iterator[tuple[int, int]]:
+def stretches_of(marked: np.ndarray) -> list[list[int]]:
+    return np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2).tolist()
+
+
+def _cut(text: str, is_joined: np.ndarray, length: int) -> Iterator[tuple[int, int]]:
     clean_cuts = [end for end in sentence_ends(text) if end < len(text) and not is_joined[end]]
     start = 0
     for window in cut(len(text), length, clean_cuts):

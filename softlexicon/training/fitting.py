@@ -112,6 +112,8 @@ def fit(material: Material, stage: Stage) -> Fitted:
             f"Training diverged at the learning rate {arguments.learning_rate:g}. "
             f"Delete {stage.folder.parent}, and train with a lower one: --set learning_rate=VALUE."
         )
+    if material.lexicon.later_terms:
+        tokenizer.add_words(material.lexicon.later_terms)
     scores = score_dev()
     processes.wait_for_all()
     return Fitted(pipeline, scores, round(trainer.state.epoch))

@@ -13,6 +13,7 @@ from softlexicon.annotation.tagging import tag_records
 from softlexicon.checkpoints.loading import SoftLexiconPipeline
 from softlexicon.evaluation.scoring import compare, spans_of
 from softlexicon.training.examples import flags
+from softlexicon.training.lookalikes import open_stretches
 from softlexicon.training.nesting import Pair, holds, nesting_pairs
 from softlexicon.training.parts import Parts
 from tokenization_lexicon.lexicon import MAX_WORD_LENGTH, Lexicon
@@ -80,15 +81,17 @@ def _rehearsed(records: list[Record], predicted: list[Record], known: set[str]) 
     """Where nobody has looked, the model's own reading stands, entities and plain text alike.
 
     Without the plain text it would learn that anything may be an entity. What stays unknown is what it is
-    unsure of, and the words that the data marks elsewhere.
+    unsure of, the words that the data marks elsewhere, and where a label that it lacks may lie.
     """
     pairs = nesting_pairs(records) | nesting_pairs(predicted)
     words = {record["text"][start:end] for record in records for start, end, _ in spans_of(record)}
     marked_words = Lexicon(sorted(word for word in words if len(word) <= MAX_WORD_LENGTH))
-    for record, prediction in zip(records, predicted, strict=True):
+    still_open = open_stretches(records) if labels_of(records) - known else [[]] * len(records)
+    for record, prediction, stretches in zip(records, predicted, still_open, strict=True):
         text, unmarked = record["text"], set(record.get("unmarked_labels", ()))
         unreviewed = flags(record.get("unreviewed", ()), len(text))
         unknown = [[start, end] for start, end, _ in marked_words.find(text) if unreviewed[start:end].all()]
+        unknown += stretches
         entities, spans = list(record["entities"]), spans_of(record)
         for entity in prediction["entities"]:
             start, end, label = entity["start"], entity["end"], entity["label"]
@@ -97,7 +100,7 @@ def _rehearsed(records: list[Record], predicted: list[Record], known: set[str]) 
                 continue
             if label in known and entity["score"] >= SURE:
                 entities.append(Entity(start=start, end=end, label=label))
-            elif label in known or unreviewed[start]:
+            elif label in known:
                 unknown.append([start, end])
         yield Record(
             text=text, entities=entities, unreviewed=unknown, unmarked_labels=sorted(unmarked - known)

@@ -1,27 +1,38 @@
 """The words and vectors that a run starts from."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
+from datasets_scripts.term_lists.words import Term
 from softlexicon.lexicons import defaults
 from softlexicon.lexicons.building import BuiltLexicon
+from softlexicon.lexicons.defaults import TermSources
 from softlexicon.lexicons.vector_files import read_vectors
 from softlexicon.lexicons.vectors import SIZE_SETTINGS
-from tokenization_lexicon.lexicon import TermLike
 from tokenization_lexicon.vocabulary import Vocabulary
-
-TermSources = PathLike | Iterable[PathLike | tuple] | None
 
 
 @dataclass(frozen=True)
 class LexiconSources:
     built: BuiltLexicon  # a folder's or a model's vocabulary, with any vectors that were given
-    own_terms: list[TermLike]
-    default_terms: list[TermLike]
+    own_terms: list[Term]
+    default_terms: list[Term]
     names: list[str]  # for the model card
+    later_terms: list[Term] = field(default_factory=list)  # they join the lexicon after training
+
+    def withholding(self, labels: set[str]) -> "LexiconSources":
+        """Keep the terms of these types from training. A model that saw them would only copy them."""
+        early, later = [], []
+        for term in self.own_terms:
+            types = tuple(name for name in term[2] if name in labels)
+            if types:
+                later.append(Term(term[0], term[1], types))
+            else:
+                early.append(term)
+        return replace(self, own_terms=early, later_terms=later)
 
     def vocabulary(self, texts: Iterable[str], counted_only: Iterable[str], labels: list[str]) -> Vocabulary:
         """Count the training `texts` last, so that the words that training sees come first."""

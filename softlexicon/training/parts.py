@@ -28,6 +28,11 @@ class Parts:
     dev: list[Record]
     test: list[Record]
     split: Split | None  # None where the user gave the parts
+    is_from_lists: bool = False
+
+    @property
+    def has_true_dev(self) -> bool:
+        return not (self.is_from_lists and self.split)
 
     @property
     def texts(self) -> list[str]:
@@ -49,8 +54,11 @@ class Parts:
     @property
     def slack(self) -> float:
         """How far the last epoch may trail on a small dev set that we drew, and still be the one to trust."""
+        if not self.has_true_dev:
+            return 1.0
         is_drawn = self.split is not None and self.split.shares[1] > 0
-        return self.noise if is_drawn and self.dev_mentions < ENOUGH_MENTIONS else 0.0
+        one_mention = 1 / max(self.dev_mentions, 1)
+        return self.noise + one_mention if is_drawn and self.dev_mentions < ENOUGH_MENTIONS else 0.0
 
 
 def choose_split(

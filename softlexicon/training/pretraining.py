@@ -7,7 +7,6 @@ from modeling_softlexicon.configuration_softlexicon import SoftLexiconConfig
 from softlexicon.lexicons import defaults as lexicons
 from softlexicon.lexicons.building import BuiltLexicon
 from softlexicon.lexicons.vectors import SIZE_SETTINGS, Repeatable, train_vectors
-from softlexicon.training.lexicon_sources import TermSources
 from softlexicon.training.raw_text import Paths, unlabeled_texts
 from softlexicon.training.recipes import make_recipe
 from tokenization_lexicon.vocabulary import Vocabulary
@@ -16,7 +15,7 @@ from tokenization_lexicon.vocabulary import Vocabulary
 def build_lexicon(
     output: PathLike,
     unlabeled: Paths,
-    lexicon: TermSources = (),
+    lexicon: lexicons.TermSources = (),
     default_lexicon: str = "both",
     preset: str = "default",
     seed: int = 42,

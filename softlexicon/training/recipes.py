@@ -63,6 +63,7 @@ DEFAULT = {
     "max_grad_norm": 5.0,
 }
 FURTHER = {"learning_rate": 2e-3, "min_steps": 200}
+FROM_LISTS = {"epochs": 8, "min_steps": 400, "taught_characters": 2_000_000}
 PAPER = {"count_exponent": 1.0, "use_bigrams": False, "min_steps": 0, "hint_share": 0.0, "warmup_steps": 0}
 PAPER |= {"character_dropout": 0.0, "word_dropout": 0.0, "patience": 5, "adversarial_push": 0.0}
 SURGICAL_TERMS = PAPER | {"character_size": 50, "bigram_size": 50, "word_size": 50, "lstm_size": 200}

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from datasets_scripts.corpora.mixing import labels_of
 from datasets_scripts.corpus import Source
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
@@ -15,17 +14,22 @@ from softlexicon.checkpoints import hub
 from softlexicon.checkpoints.loading import load
 from softlexicon.checkpoints.model_card import public_name, write_card
 from softlexicon.evaluation.rows import Scores
-from softlexicon.lexicons.defaults import as_list
+from softlexicon.lexicons.defaults import TermSources, as_list
 from softlexicon.training import distillation, processes
-from softlexicon.training.fitting import Material, Stage, fit
-from softlexicon.training.further import take_over
-from softlexicon.training.lexicon_sources import TermSources, read_sources
+from softlexicon.training.fitting import Stage, fit
+from softlexicon.training.lexicon_sources import read_sources
 from softlexicon.training.parts import choose_split, read_parts
-from softlexicon.training.raw_text import Paths, unlabeled_texts
-from softlexicon.training.recipes import FURTHER, PRESETS, make_recipe
+from softlexicon.training.preparing import parts_from_lists, prepare
+from softlexicon.training.raw_text import Paths
+from softlexicon.training.recipes import FROM_LISTS, FURTHER, PRESETS, make_recipe
 from softlexicon.training.trainer import make_arguments
 from softlexicon.training.verdict import better_of
 from softlexicon.training.work_folder import require_same_run, work_folder_of, working_beside
+
+LISTS_NOTE = (
+    "There were no true labels. These scores show only how well the model agrees with the term lists on "
+    "held-out text, and true scores will be far lower."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -76,37 +80,38 @@ def train(
         settings: Values of the recipe (such as `epochs`), the config or `TrainingArguments`.
     """
     teachers = as_list(teachers)
+    if data is None and not unlabeled:
+        raise InputError("Give labelled data, or typed term lists with unlabelled text.")
     _check_options(bool(unlabeled), bool(teachers), distill, save_teacher, from_model, keep_labels)
     require_free_folder(output)
-    purpose = FURTHER if from_model else {}
+    purpose = {**(FURTHER if from_model else {}), **(FROM_LISTS if data is None else {})}
     teacher_recipes = distillation.teacher_recipes(settings, purpose) if distill else []
     if distill:
         settings = distillation.student_settings(settings, "encoder" in PRESETS.get(preset, ()))
     recipe = make_recipe(preset, settings, purpose)
     make_arguments(recipe, work_folder_of(output), seed)  # joins the other processes, if there are any
     with working_beside(output, resume) as work:
-        if data is None:
-            raise InputError("Give labelled files or --dataset NAME.")
         earlier = [*filter(None, [from_model]), *teachers]
-        parts = read_parts(
-            data, dev, test, choose_split(split, dev is not None, recipe.dev_share, seed, earlier)
-        )
+        dealing = choose_split(split, dev is not None, recipe.dev_share, seed, earlier)
+        parts = read_parts(data, dev, test, dealing) if data is not None else None
         repository = hub.prepare_repository(push_to_hub, public) if push_to_hub else None
         old = load(from_model, device="cpu") if from_model else None
         inherited = old.tokenizer.vocabulary if old else None
         sources = read_sources(lexicon, default_lexicon, vectors or {}, allow_pickle, inherited)
-        raw_texts = unlabeled_texts(unlabeled, parts.texts, parts.held_out)
+        parts = parts or parts_from_lists(
+            unlabeled, sources, dev, test, dealing, old, recipe.taught_characters, seed
+        )
+        material, start = prepare(parts, unlabeled, sources, old, keep_labels)
         recipes = [asdict(each) for each in (recipe, *teacher_recipes)]
         words = [sources.names, sources.own_terms, sources.built.vocabulary.layout()]
-        require_same_run(work, [vars(parts), _digest(raw_texts), words, recipes, seed, earlier, keep_labels])
+        require_same_run(
+            work, [vars(parts), _digest(material.raw_texts), words, recipes, seed, earlier, keep_labels]
+        )
 
-        start, parts = take_over(old, parts, keep_labels) if old else (None, parts)
-        labels = sorted(labels_of(parts.train).union(start.kept if start else ()))
-        material = Material(parts, labels, raw_texts, sources)
         stage = Stage(work / "student", recipe, seed, teachers, start)
         if distill:
             stage = replace(stage, teachers=[distillation.train_teachers(material, stage, teacher_recipes)])
-        pipeline, scores, epochs = better_of(stage, fit(material, stage), parts)
+        pipeline, scores, epochs = better_of(stage, fit(material, stage), material.parts)
         if processes.is_first():
             with new_folder(output) as folder:
                 pipeline.save_pretrained(folder)
@@ -114,11 +119,13 @@ def train(
                     folder,
                     repository or Path(output).resolve().name,
                     scores,
-                    dataset_name,
+                    dataset_name or ("raw text labelled by term lists" if data is None else None),
                     public_name(from_model or recipe.encoder),
                     labels=pipeline.model.crf.labels,
                     records=len(parts.train),
                     dev_records=len(parts.dev),
+                    dev_note=None if parts.has_true_dev else LISTS_NOTE,
+                    nests=pipeline.model.config.entity_layers > 1,
                     preset=preset,
                     seed=seed,
                     epochs=epochs,
@@ -130,6 +137,8 @@ def train(
                 distillation.save_teacher(Path(stage.teachers[0]), save_teacher)
             what = "best epoch" if epochs else "starting model"
             logger.info(f"Saved the {what} to {output}: dev F1 {100 * scores['f1']:.2f}")
+            if not parts.has_true_dev:
+                logger.warning(f"{LISTS_NOTE} Label a few texts, and give them as --dev.")
     if repository and processes.is_first():
         hub.push(output, repository)
     processes.wait_for_all()

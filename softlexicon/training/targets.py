@@ -44,9 +44,9 @@ class Targets:
         allowed = np.stack([self.states.allowed(spans, unknown) for spans in layers])
         # An entity that nobody marked may lie around a marked one, or inside it.
         for start, end, label in layers[0] if self.layers > 1 else ():
-            around = unknown[start:end] & self.may_hold[:, self.numbers[label]]
+            around = unknown[start : end + 1] & self.may_hold[:, self.numbers[label]]
             inside = unknown[start:end] & self.may_hold[self.numbers[label]] | (not segment.shows_inner)
-            allowed[0, start:end, 1:] |= self.states.allowed((), around)[:, 1:]
+            allowed[0, start : end + 1, 1:] |= self.states.allowed((), around)[:, 1:]
             if inside.any():
                 allowed[1:, start:end] |= self.states.allowed((), inside)
         return allowed

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 def better_of(stage: Stage, trained: Fitted, parts: Parts) -> Fitted:
     """Give the trained model, or the starting one, untouched, if training did not beat it."""
     start = stage.start
-    if not start or not start.is_comparable:
+    if not start or not start.is_comparable or not parts.has_true_dev:
         return trained
     before = score_on(parts.dev, start.pipeline)
     gain = trained.scores["f1"] - before["f1"]
@@ -36,7 +36,8 @@ def better_of(stage: Stage, trained: Fitted, parts: Parts) -> Fitted:
                 f"On the kept labels, it agrees with the starting model at F1 {100 * agreement['f1']:.2f}."
             )
     is_beaten = gain + parts.slack > 0 or not parts.dev_mentions
-    keeps_start = stage.recipe.keep_better_start and not is_beaten
+    can_stay = set(start.pipeline.model.crf.labels) <= set(trained.pipeline.model.crf.labels)
+    keeps_start = stage.recipe.keep_better_start and can_stay and not is_beaten
     if keeps_start:
         lines.append(
             "No epoch beat the starting model, so it is kept as it was, with no new label or word. "
