@@ -20,6 +20,7 @@ from softlexicon.cli.evaluate import evaluate
 from softlexicon.cli.export import export
 from softlexicon.cli.lexicon import lexicon
 from softlexicon.cli.predict import predict
+from softlexicon.cli.serve import serve
 from softlexicon.cli.train import train
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
@@ -31,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print variables, which hold patients' text
 )
-for command in (train, predict, evaluate, check, convert, code, discover, export):
+for command in (train, predict, serve, evaluate, check, convert, code, discover, export):
     app.command()(command)
 app.add_typer(lexicon, name="lexicon")
 

@@ -48,3 +48,11 @@ def test_tag_in_shards_skips_finished_shards(run_example, checkpoint, tmp_path):
         line for path in sorted((tmp_path / "tagged").iterdir()) for line in path.read_bytes().splitlines()
     ]
     assert [json.loads(line)["id"] for line in lines] == list(range(10_001))
+
+
+def test_spacy_component(run_example, checkpoint):
+    rows = [line.split() for line in run_example("spacy_component.py", checkpoint).splitlines()]
+    assert [(word, label, assertion) for word, label, _, assertion in rows] == [
+        ("急性胆囊炎", "疾病和诊断", "present"),
+        ("腹腔镜下胆囊切除术", "手术", "declined"),
+    ]
