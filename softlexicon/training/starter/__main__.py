@@ -34,11 +34,12 @@ from softlexicon.training.trainer import has_bfloat16
 
 SEED = 42
 DEV_STEP = 40  # every so many lines of the corpus choose the epoch
-VARIATIONS = 8
+VARIATIONS = 12
 COMPOSED_NAMES = 10_000
 SURE = 0.8  # the teacher's score for a mention that may be swapped into other sentences
 TEACHER: dict = {"preset": "bert", "epochs": 2, "per_device_train_batch_size": 16, "hint_share": 0.0}
-STUDENT: dict = {"epochs": 6, "lstm_size": 160, "adversarial_push": 0.0, "dropout": 0.25, "vector_epochs": 3}
+STUDENT: dict = {"epochs": 4, "per_device_train_batch_size": 48, "adversarial_push": 0.0, "dropout": 0.2}
+STUDENT |= {"vector_epochs": 1, "hint_share": 0.05, "count_exponent": 0.25}
 
 
 def taught(teacher: Path, texts: list[str], saved: Path) -> list[Record]:

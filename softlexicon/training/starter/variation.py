@@ -1,8 +1,10 @@
 """Many records from few: other mentions in the same sentences, and names composed from their elements."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from datasets_scripts.records import Entity, Record
@@ -11,6 +13,8 @@ from modeling_softlexicon.tags import Span, keep_longest
 
 SWAPPED_SHARE = 0.55  # of a sentence's mentions
 OWN_GENRE_SHARE = 0.45  # of the replacements; a genre has its own habits, such as short names in journals
+INVENTED_SHARE = 0.4
+ABBREVIATION = re.compile("[A-Z]{2,6}")
 LONGEST_ELEMENT = 7
 
 
@@ -66,17 +70,39 @@ def composed_procedures(lexicon: Iterable[Term], count: int, chance: random.Rand
 
 
 def varied(record: Record, own: Pools, others: Sequence[Pools], chance: random.Random) -> Record:
-    """Replace some mentions, each from its `own` genre's pool or from one of the `others`."""
-    text, entities, done = "", [], 0
+    """Replace some mentions, each from its `own` genre's pool or from one of the `others`.
+
+    A mention that recurs is replaced alike. Some abbreviations are made up, entities or not, since only
+    their context tells what an unknown one stands for.
+    """
+
+    def replacement(mention: Mention, label: str) -> Mention:
+        if chance.random() >= SWAPPED_SHARE:
+            return mention
+        if ABBREVIATION.fullmatch(mention.word) and chance.random() < INVENTED_SHARE:
+            return Mention.flat(_invented_abbreviation(chance), label)
+        pools = [pools[label] for pools in others if pools.get(label)]
+        is_own = not pools or chance.random() < OWN_GENRE_SHARE
+        return chance.choice(own[label] if is_own else chance.choice(pools))
+
+    def plain(text: str) -> str:
+        return ABBREVIATION.sub(
+            lambda found: _invented_abbreviation(chance) if chance.random() < INVENTED_SHARE else found[0],
+            text,
+        )
+
+    text, entities, done, chosen = "", [], 0, {}
     for (start, end, label), mention in outermost(record):
-        if chance.random() < SWAPPED_SHARE:
-            pools = [pools[label] for pools in others if pools.get(label)]
-            is_own = not pools or chance.random() < OWN_GENRE_SHARE
-            mention = chance.choice(own[label] if is_own else chance.choice(pools))
-        text += record["text"][done:start]
-        entities += _shifted(mention.spans, len(text))
-        text, done = text + mention.word, end
-    return Record(text=text + record["text"][done:], entities=entities)
+        if mention not in chosen:
+            chosen[mention] = replacement(mention, label)
+        text += plain(record["text"][done:start])
+        entities += _shifted(chosen[mention].spans, len(text))
+        text, done = text + chosen[mention].word, end
+    return Record(text=text + plain(record["text"][done:]), entities=entities)
+
+
+def _invented_abbreviation(chance: random.Random) -> str:
+    return "".join(chance.choices(ascii_uppercase, k=chance.randint(2, 5)))
 
 
 def joined(records: Sequence[Record], chance: random.Random) -> Iterator[Record]:
