@@ -5,7 +5,9 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
+
+from softlexicon.reports.details import Details, details_of
 
 HUES = (272, 214, 318, 20, 84, 148, 42, 242, 188, 356)
 _HUE_SEED = 4  # gives the starter corpus's six types a hue each, whichever of them a text has
@@ -16,6 +18,7 @@ class Mark(NamedTuple):
     end: int
     label: str
     score: float | None = None
+    details: Details = Details()
 
 
 class Run(NamedTuple):
@@ -28,14 +31,15 @@ class Run(NamedTuple):
     ending: list[Mark]
 
 
-def marks_of(entities: Iterable[Mapping[str, Any]]) -> list[Mark]:
+def marks_of(entities: Iterable[Mapping[str, object]]) -> list[Mark]:
     """Read the entities of a record (`label`) or of a pipeline (`entity_group`, or `entity` for a token)."""
     return [
         Mark(
-            entity["start"],
-            entity["end"],
+            cast(int, entity["start"]),
+            cast(int, entity["end"]),
             str(entity.get("label", entity.get("entity_group", entity.get("entity", "")))),
-            entity["score"] if isinstance(entity.get("score"), Real) else None,
+            float(score) if isinstance(score := entity.get("score"), Real) else None,
+            details_of(entity),
         )
         for entity in entities
     ]

@@ -2,24 +2,27 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, NamedTuple, cast
 
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.files.outputs import open_output
+from datasets_scripts.records import Record
+from softlexicon.evaluation.rows import Scores
 from softlexicon.evaluation.scoring import Outcome, Records, Span, compare, line_up, score
+from softlexicon.reports.details import WORDS, Origin, origin_of
 from softlexicon.reports.marks import Mark, Run, cut_into_runs, hues_for, marks_of
 from softlexicon.reports.templating import TEMPLATES
-from softlexicon.reports.terminal import SUMMARY_ROWS
+from softlexicon.reports.terminal import summary_rows
 
 # A page lists this much and says what it left out. Its counts and scores cover everything.
 MAX_ROWS = 20_000
 MAX_CHARACTERS = 2_000_000
 CONTEXT = 18  # characters shown on each side of an error
 MAX_EXCERPT = 300
-
-AnyRecord = TypeVar("AnyRecord", bound=Mapping[str, Any])
+FILTERED_DETAILS = ("assertion", "subject", "time", "section")
 
 
 class Side(NamedTuple):
@@ -31,38 +34,54 @@ class Side(NamedTuple):
 
 class Mistake(NamedTuple):
     kind: str
-    record: int
+    origin: Origin
     gold: Side
     predicted: Side
     cut_before: bool
     cut_after: bool
 
 
-def copy_to_page(
-    records: Iterable[AnyRecord], path: PathLike, title: str = "", inputs: Iterable[PathLike] = ()
-) -> Iterator[AnyRecord]:
-    """Pass a stream of tagged records through, and write their page once it has run to its end.
+class _Listing:
+    """The first records, and counts of them all by what can be filtered."""
 
-    `path` may not be one of `inputs`. A stream that fails or is left unfinished leaves no file.
-    """
-    shown: list[tuple[str, list[Mark]]] = []
-    labels, total, characters = Counter[str](), 0, 0
-    with open_output(path, inputs) as stream:
-        for record in records:
-            marks = marks_of(record["entities"])
-            if total < MAX_ROWS and characters < MAX_CHARACTERS:
-                shown.append((record["text"], marks))
-            labels.update(mark.label for mark in marks)
-            total, characters = total + 1, characters + len(record["text"])
-            yield record
-        counts = {"labels": labels, "total": total, "characters": characters}
-        _write(stream, "predictions.html", title=title, shown=shown, hues=hues_for(labels), **counts)
+    def __init__(self, key_columns: Sequence[str]) -> None:
+        self.key_columns = key_columns
+        self.shown: list[tuple[Origin, str, list[Mark]]] = []
+        self.counts = {key: Counter[str]() for key in ("type", "column", *FILTERED_DETAILS)}
+        self.total = self.characters = 0
+
+    def add(self, record: Record) -> None:
+        marks = marks_of(record["entities"])
+        if self.total < MAX_ROWS and self.characters < MAX_CHARACTERS:
+            self.shown.append((origin_of(record, self.total + 1, self.key_columns), record["text"], marks))
+        self.total += 1
+        self.characters += len(record["text"])
+        if column := record.get("column"):
+            self.counts["column"][str(column)] += len(marks)
+        for mark in marks:
+            self.counts["type"][mark.label] += 1
+            for key in FILTERED_DETAILS:
+                if value := getattr(mark.details, key):
+                    self.counts[key][value] += 1
+
+
+@contextmanager
+def open_predictions_page(
+    path: PathLike, title: str = "", key_columns: Sequence[str] = ()
+) -> Iterator[Callable[[Record], None]]:
+    """Give a function to call with each record. The page appears when the block ends without an error."""
+    listing = _Listing(key_columns)
+    with open_output(path) as stream:
+        yield listing.add
+        hues = hues_for(listing.counts["type"])
+        _write(stream, "predictions.html", title=title, hues=hues, words=WORDS, **vars(listing))
 
 
 def write_predictions_page(records: Records, path: PathLike, title: str = "") -> None:
     """Write a page of the records' texts with their entities in colour."""
-    for _ in copy_to_page(records, path, title):
-        pass
+    with open_predictions_page(path, title) as add:
+        for record in records:
+            add(cast(Record, record))
 
 
 def write_evaluation_page(
@@ -72,7 +91,7 @@ def write_evaluation_page(
     seen: Records | None = None,
     title: str = "",
     inputs: Iterable[PathLike] = (),
-) -> dict[str, Any]:
+) -> Scores:
     """Write a page of the scores and of each error in its context. Return the result of `score`."""
     with open_output(path, inputs) as stream:  # first, so that a bad path is refused before lazy tagging runs
         gold, predicted = list(gold_records), list(predicted_records)
@@ -82,7 +101,7 @@ def write_evaluation_page(
             "evaluation.html",
             title=title,
             scores=scores,
-            summary={name: scores[key] for key, name in SUMMARY_ROWS.items() if key in scores},
+            summary=summary_rows(scores),
             shown=list(islice(_mistakes(gold, predicted), MAX_ROWS)),
             total=sum(scores["errors"].values()),
             hues=hues_for(scores["by_type"]),
@@ -99,7 +118,7 @@ def _mistakes(gold_records: Records, predicted_records: Records) -> Iterator[Mis
                 start, end = _excerpt(outcome, len(text))
                 yield Mistake(
                     outcome.kind,
-                    number,
+                    origin_of(pair[0], number),
                     _side(text, gold, outcome.gold, start, end),
                     _side(text, predicted, outcome.predicted, start, end),
                     cut_before=start > 0,
@@ -122,5 +141,5 @@ def _start(mark: Mark) -> int:
     return mark.start
 
 
-def _write(stream: IO[str], template: str, **values: Any) -> None:
+def _write(stream: IO[str], template: str, **values: object) -> None:
     stream.writelines(TEMPLATES.get_template(template).generate(values))

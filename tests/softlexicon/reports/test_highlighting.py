@@ -49,6 +49,18 @@ def test_nested_entities_are_both_named():
     assert repr(highlight(TEXT, [PROCEDURE, ORGAN])) == "行腹腔镜下胆囊[解剖]切除术[手术]。"
 
 
+def test_context_and_codes_show_at_a_glance():
+    context = {"assertion": "planned", "subject": "patient", "time": "current", "date": "2024-03"}
+    shown = highlight(TEXT, [PROCEDURE | {"attributes": context, "codes": [{"code": "51.23"}]}])
+    assert repr(shown) == "行腹腔镜下胆囊切除术[手术 planned | 2024-03 | 51.23]。"
+    assert '<b class="planned">planned</b>' in shown._repr_html_()
+
+
+@pytest.mark.parametrize("odd", [None, "high", [3], {"cues": 1}])
+def test_a_users_own_attributes_and_codes_are_passed_over(odd):
+    assert repr(highlight(TEXT, [PROCEDURE | {"attributes": odd, "codes": odd}])).endswith("术[手术]。")
+
+
 def test_a_pipelines_entities_show_in_a_notebook():
     entity = {"start": 1, "end": 10, "entity_group": "手术", "word": TEXT[1:10], "score": np.float32(0.987)}
     html = highlight(TEXT, [entity])._repr_html_()

@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from datasets_scripts.errors import InputError
+from datasets_scripts.texts import Text
 from softlexicon.evaluation.scoring import score
 from softlexicon.reports import pages
-from softlexicon.reports.pages import copy_to_page, write_evaluation_page, write_predictions_page
+from softlexicon.reports.pages import write_evaluation_page, write_predictions_page
 from tests.support.common import ROOT
 
 TEXT = "患者因急性胆囊炎入院，全麻下行腹腔镜下胆囊切除术。"
@@ -100,18 +100,18 @@ def test_the_predictions_page_in_a_browser(page, browse):
         seen.texts = all("article p").slice(0, {len(hard)}).map(text => [...text.childNodes]
             .filter(node => node.nodeName !== "SMALL").map(node => node.textContent).join(""));
         more.click(); seen.counts.push(count());
-        click("below", "Any below 0.7"); seen.counts.push(count());
+        click("score", "Below 0.7"); seen.counts.push(count());
         click("type", "手术"); seen.counts.push(count());
-        click("below", "All"); search("胆囊炎入院"); seen.matching = matching.value;
-        seen.tags = texts("article:first-child small");
+        click("score", "All"); search("胆囊炎入院"); seen.matching = matching.value;
+        seen.tags = texts("article:first-child small:not([hidden])");
         return seen;""")
     escapes = {0: r"\x00", 4: r"\x04", 0x85: r"\x85", 0xD800: r"\ud800", 13: ""}
     assert seen == {
         "counts": [200, 400, len(hard) - 1, 0],
         "injected": [0, 0],
         "texts": [text.translate(escapes) for text in hard],
-        "matching": f"2,000 of {len(records):,}",
-        "tags": ["疾病 0.95", "手术 0.80"],
+        "matching": f"2,000 of {len(records):,} · Entities: 2,000",
+        "tags": ["手术 0.80"],
     }
 
 
@@ -125,29 +125,68 @@ def test_pages_refer_to_no_other_file_even_with_nothing_to_list(records, page):
         assert not re.search(r"https?:|\bsrc=|href=|url\(|@import", source)
 
 
-def test_a_stream_passes_through_lazily_and_the_page_appears_at_its_end(page):
-    source = iter([record(), record((3, 8, "疾病"))])
-    stream = copy_to_page(source, page)
-    assert next(stream) == record() and not page.exists()
-    assert source.__length_hint__() == 1
-    assert list(stream) == [record((3, 8, "疾病"))]
-    assert ">急性胆囊炎</mark>" in page.read_text("utf-8")
+def test_a_clerks_filters_apply_to_one_entity_and_its_colour(page, browse):
+    denied = record((3, 8, "疾病", 0.4), (5, 7, "解剖", 0.95), (15, 24, "手术", 0.9))
+    denied["entities"][0]["attributes"] = {"assertion": "absent", "cues": [{"word": MARKUP}]}
+    denied["entities"][2] |= {"attributes": {"assertion": "present"}, "codes": [{"code": "51.23"}]}
+    fields = {"姓名": "某", "身份证号": "110", "住院号": "Z007", "column": "现病史"}
+    doubtful = record((15, 24, "手术", 0.3)) | {"column": "既往史"}
+    write_predictions_page([Text(denied | fields, "a.xlsx, row 7"), doubtful], page)
+    seen = browse("""
+        const shown = () =>
+            [matching.value, texts("mark:not(.plain)").join(""), texts("small:not([hidden])")];
+        const seen = {origins: texts(".origin"), all: shown(), struck: texts("mark.absent")};
+        click("type", "解剖"); seen.inner = shown();
+        click("type", "手术"); click("score", "Below 0.5"); seen.doubtful = shown();
+        click("type", "All"); click("score", "0.9 or more"); seen.sure = shown();
+        click("score", "All"); click("assertion", "absent"); seen.absent = shown();
+        click("assertion", "All"); click("column", "既往史"); seen.column = matching.value;
+        click("column", "All"); search("ｚ007"); seen.stay = [count(), texts(".hit")];
+        search("因急性胆"); seen.across = texts("article:first-child .hit");
+        return seen;""")
+    procedure = "腹腔镜下胆囊切除术"
+    assert seen == {
+        "origins": ["住院号 Z007 现病史 a.xlsx, row 7", "既往史 Record 2"],
+        "all": [
+            "2 of 2 · Entities: 4",
+            f"急性胆囊炎{procedure * 2}",
+            ["疾病 0.40 absent", "手术 0.90 51.23", "手术 0.30"],
+        ],
+        "struck": ["急性", "胆囊", "炎"],
+        "inner": ["1 of 2 · Entities: 1", "胆囊", ["解剖 0.95"]],
+        "doubtful": ["1 of 2 · Entities: 1", procedure, ["手术 0.30"]],
+        "sure": ["1 of 2 · Entities: 2", f"胆囊{procedure}", ["解剖 0.95", "手术 0.90 51.23"]],
+        "absent": ["1 of 2 · Entities: 1", "急性胆囊炎", ["疾病 0.40 absent"]],
+        "column": "1 of 2 · Entities: 1",
+        "stay": [1, ["Z007"]],
+        "across": ["因", "急性", "胆"],
+    }
 
 
-def test_a_failed_or_abandoned_stream_leaves_no_file(page):
+def test_a_printout_holds_every_matching_row_with_its_colours_and_filters(page, browse):
+    write_evaluation_page([record((3, 8, "疾病"), (15, 24, "手术"))] * 250, [record()] * 250, page)
+    seen = browse("""
+        click("type", "手术"); search("切除");
+        const seen = {counts: [count()], hits: texts("article:first-child .hit")};
+        dispatchEvent(new Event("beforeprint")); seen.counts.push(count());
+        const rules = [...document.styleSheets[0].cssRules];
+        rules.find(rule => rule.media?.[0] === "print").media.mediaText = "all";
+        seen.filters = all(".choices span").filter(node => node.offsetWidth).map(node => node.textContent);
+        seen.bars = getComputedStyle(document.querySelector(".shares i")).printColorAdjust;
+        dispatchEvent(new Event("afterprint")); seen.counts.push(count());
+        return seen;""")
+    assert seen == {
+        "counts": [200, 250, 200],
+        "hits": ["切除", "切除"],
+        "filters": ["All", "手术", "All"],
+        "bars": "exact",
+    }
+
+
+def test_a_failed_stream_leaves_no_file(page):
     with pytest.raises(json.JSONDecodeError):
         write_predictions_page(map(json.loads, [json.dumps(record()), "{"]), page)
-    stream = copy_to_page([record(), record()], page)
-    next(stream)
-    stream.close()
     assert not list(page.parent.iterdir())
-
-
-def test_a_page_never_replaces_an_input(page):
-    page.write_text("mine")
-    with pytest.raises(InputError, match="also an input"):
-        next(copy_to_page([record()], page, inputs=[page]))
-    assert page.read_text() == "mine"
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_ROWS", 2), ("MAX_CHARACTERS", 2 * len(TEXT))])
