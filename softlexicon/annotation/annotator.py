@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
+from datasets_scripts.files.sources import split_columns
 from datasets_scripts.quoting import brief
 from datasets_scripts.records import Entity, Record
 from softlexicon.annotation import distributed
-from softlexicon.annotation.options import Options, Stages
+from softlexicon.annotation.options import UNKNOWN, Options, Stages
 from softlexicon.annotation.tagging import Lot, lots_of, tag_records
+from softlexicon.checkpoints.locating import locate
 from softlexicon.checkpoints.opening import open_tagger
 from softlexicon.lexicons.defaults import read_all_terms
 
@@ -31,7 +34,8 @@ class Annotator:
         self.options = options = options or Options()
         device = distributed.own_device() if options.backend == "torch" else None
         force, block = read_all_terms(options.force), read_all_terms(options.block)
-        self.tagger = open_tagger(model, device, options.backend, force, block, options.outermost)
+        self.folder = locate(model)
+        self.tagger = open_tagger(self.folder, device, options.backend, force, block, options.outermost)
         if unknown := [label for label in options.labels if label not in self.tagger.labels]:
             choices = ", ".join(self.tagger.labels)
             raise InputError(f"The model has no type {brief(unknown[0])}. Give --label one of {choices}.")
@@ -56,9 +60,10 @@ class Annotator:
     def finish(self, records: list[Record], stages: Stages | None = None) -> list[Record]:
         """Run the stages, by default those of the options, and drop unwanted entities, in place."""
         stages = stages or self.options.stages
-        if stages.context or stages.codes:  # first, since a scope runs across unwanted entities too
-            records = list(self._context.stream(records, self.options.date_column))
-        if self.options.labels or self.options.min_score:
+        attributes = self.options.wanted_attributes
+        if stages.context or stages.codes or attributes:  # first: a scope runs across unwanted entities too
+            records = list(self.context.stream(records, self.options.date_column))
+        if self.options.labels or self.options.min_score or attributes:
             for record in records:
                 record["entities"] = list(filter(self._is_wanted, record["entities"]))
         if stages.elements:
@@ -76,6 +81,13 @@ class Annotator:
             raise InputError(f"Name the label whose table to use: one of {', '.join(tables)}.")
         return list(tables[label].code_all(names, top or self.options.top))
 
+    def stamp(self) -> str:
+        """Changes with the options, with a file of theirs or of the model, and with this code."""
+        sources = [self.folder, *(Path(split_columns(each).path) for each in self.options.files)]
+        files = [Path(__file__), *(file for source in sources for file in (source, *source.rglob("*")))]
+        states = [(str(file), file.stat()) for file in sorted(filter(Path.is_file, files))]
+        return repr([self.options, *((name, state.st_size, state.st_mtime_ns) for name, state in states)])
+
     @cached_property
     def suggesters(self) -> dict[str, "CodeSuggester"]:
         if not self.options.code_table:
@@ -85,7 +97,7 @@ class Annotator:
         return read_suggesters(self.options, self.tagger.labels)
 
     @cached_property
-    def _context(self) -> "Context":
+    def context(self) -> "Context":
         from softlexicon.context.attributes import Context
 
         return Context(self.options.cues)
@@ -97,8 +109,12 @@ class Annotator:
         return ElementSplitter([*self.tagger.lexicon, *read_all_terms(self.options.lexicon)])
 
     def _is_wanted(self, entity: Entity) -> bool:
-        has_label = not self.options.labels or entity["label"] in self.options.labels
-        return has_label and entity.get("score", 1.0) >= self.options.min_score
+        options, attributes = self.options, entity.get("attributes", {})
+        return (
+            (not options.labels or entity["label"] in options.labels)
+            and entity.get("score", 1.0) >= options.min_score
+            and all(attributes.get(key, UNKNOWN) in kept for key, kept in options.wanted_attributes.items())
+        )
 
     def _add_elements(self, records: list[Record]) -> None:
         mentions = [(record["text"], entity) for record in records for entity in record["entities"]]

@@ -7,9 +7,8 @@ from datasets_scripts.files.lines import PathLike
 from datasets_scripts.files.sources import split_source
 from datasets_scripts.records import Record
 from softlexicon.annotation.options import Options
+from softlexicon.terms.coding.parts import MAX_NAME_LENGTH
 from softlexicon.terms.coding.suggester import TEXT_BEFORE, CodeSuggester
-
-LONGEST_NAME = 2000
 
 
 def read_suggesters(options: Options, labels: Sequence[str]) -> dict[str, CodeSuggester]:
@@ -27,7 +26,7 @@ def add_codes(records: Sequence[Record], label: str, suggester: CodeSuggester, t
         (record["text"], entity)
         for record in records
         for entity in record["entities"]
-        if entity["label"] == label and entity["end"] - entity["start"] <= LONGEST_NAME
+        if entity["label"] == label and entity["end"] - entity["start"] <= MAX_NAME_LENGTH
     ]
     names = [text[entity["start"] : entity["end"]] for text, entity in mentions]
     before = [text[max(0, entity["start"] - TEXT_BEFORE) : entity["start"]] for text, entity in mentions]

@@ -3,9 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from types import ModuleType
+from typing import TypeVar
 
 from datasets_scripts.records import Record
 from softlexicon.annotation.tagging import Lot
+
+Value = TypeVar("Value")
 
 
 def is_shared() -> bool:
@@ -25,14 +29,20 @@ def own_device() -> str | None:
     return f"cuda:{os.environ['LOCAL_RANK']}" if torch.cuda.is_available() else None
 
 
+def from_first(value: Value) -> Value:
+    """Give every process the first one's value."""
+    values = [value]
+    if is_shared():
+        _joined().broadcast_object_list(values)
+    return values[0]
+
+
 def map_shared(annotate: Callable[[Lot], list[Record]], lots: Iterable[Lot]) -> Iterator[list[Record]]:
     """As `map`, when every process reads the same lots. The first yields every result; the rest, none.
 
     The processes take the lots in turn, so every batch is what one process would have made.
     """
-    from torch import distributed
-
-    distributed.init_process_group("gloo")
+    distributed = _joined()
     rank, size = distributed.get_rank(), distributed.get_world_size()
     lots = iter(lots)
     while turn := list(islice(lots, size)):
@@ -41,3 +51,11 @@ def map_shared(annotate: Callable[[Lot], list[Record]], lots: Iterable[Lot]) -> 
         distributed.gather_object(annotated, gathered)
         yield from (gathered or [])[: len(turn)]
     distributed.destroy_process_group()
+
+
+def _joined() -> ModuleType:
+    from torch import distributed
+
+    if not distributed.is_initialized():
+        distributed.init_process_group("gloo")
+    return distributed

@@ -8,6 +8,13 @@ from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.files.sources import split_source
 
+UNKNOWN = "unknown"
+CHOICES = {
+    "assertion": ("present", "absent", "possible", "planned", "declined", "conditional"),
+    "subject": ("patient", "other"),
+    "time": ("current", "past", UNKNOWN),
+}
+
 
 class Stages(NamedTuple):
     """What follows tagging. Codes always come with context."""
@@ -30,6 +37,9 @@ class Options:
     context: bool = False
     date_column: str | None = None
     cues: Sequence[PathLike] = ()
+    assertion: Sequence[str] = ()
+    subject: Sequence[str] = ()
+    time: Sequence[str] = ()
     elements: bool = False
     lexicon: Sequence[str] = ()
     code_table: Sequence[str] = ()
@@ -42,10 +52,20 @@ class Options:
             raise InputError("--lexicon needs --elements; --examples and --aliases need --code-table.")
         if not 0 <= self.min_score <= 1:
             raise InputError(f"--min-score is {self.min_score}. Give a number from 0 to 1.")
+        for key, values in self.wanted_attributes.items():
+            if not set(values) <= set(CHOICES[key]):
+                raise InputError(f"--{key} takes one of {', '.join(CHOICES[key])}. Repeat it for several.")
+
+    @property
+    def wanted_attributes(self) -> dict[str, Sequence[str]]:
+        wanted = {"assertion": self.assertion, "subject": self.subject, "time": self.time}
+        return {key: values for key, values in wanted.items() if values}
 
     @property
     def stages(self) -> Stages:
-        wants_context = self.context or self.date_column or self.cues or self.code_table
+        wants_context = (
+            self.context or self.date_column or self.cues or self.wanted_attributes or self.code_table
+        )
         return Stages(bool(wants_context), self.elements, bool(self.code_table))
 
     @property

@@ -8,7 +8,11 @@ from typing import Annotated
 
 from typer import Option
 
-from softlexicon.annotation.options import Options
+from softlexicon.annotation.options import CHOICES, Options
+
+
+def _only(attribute: str) -> object:
+    return Option(metavar="VALUE", help=f"Keep only these: {', '.join(CHOICES[attribute])}. Repeatable.")
 
 
 def _declared(
@@ -35,6 +39,9 @@ def _declared(
         list[Path] | None,
         Option(metavar="PATH", help="A file or folder of your own cues. Turns --context on. Repeatable."),
     ] = None,
+    assertion: Annotated[list[str] | None, _only("assertion")] = None,
+    subject: Annotated[list[str] | None, _only("subject")] = None,
+    time: Annotated[list[str] | None, _only("time")] = None,
     elements: Annotated[bool, Option("--elements", help="Split each entity into typed elements.")] = False,
     lexicon: Annotated[
         list[str] | None, Option(metavar="[TYPE=]FILE", help="More typed words for --elements. Repeatable.")
