@@ -93,7 +93,6 @@ class Conventions:
         """Map each pattern that the words satisfy to the words that satisfy it."""
         matches = {word: [word] for word in words}
         for word in words:
-            for ancestor in self._wording.broader(word):
-                if self._wording.role(ancestor) is self._wording.role(word):
-                    matches.setdefault(f"*{ancestor}", []).append(word)
+            for ancestor in (word, *self._wording.kinds_above.get(word, ())):
+                matches.setdefault(f"*{ancestor}", []).append(word)
         return matches

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from softlexicon.terms.coding.code_table import CodeTable, is_heading
-from softlexicon.terms.coding.wording import Role, Wording
+from softlexicon.terms.coding.wording import TISSUES, Role, Wording
 
 Emphases = Mapping[str, float]  # a name's words; one that is lent or in brackets has an emphasis below 1
 
@@ -14,7 +14,7 @@ ASIDE = 0.25  # the emphasis of a word in an entry's brackets, or lent by an ear
 LESS_LIKELY = 0.95  # factor on the score of a heading, and of one side of an entry's choice
 
 BRACKETED = re.compile(r"[(\[【][^)\]】]*[)\]】]")
-DENIED = re.compile(r"不伴[^,]*|未提及[^,]*|,[^,]*除外[^,]*")
+DENIED = re.compile(r"(?<=不伴)[^,]*|未提及[^,]*|,[^,]*除外[^,]*")
 LISTED = re.compile("[和、]")
 
 
@@ -55,7 +55,7 @@ def _choices(row: Row) -> Iterator[Row]:
 
 def _each_site(wording: Wording, row: Row) -> Iterator[Row]:
     """Read the category 肝和肝内胆管继发恶性肿瘤 once with each of its sites."""
-    sites = set(wording.having(row.words, Role.SITE))
+    sites = set(wording.having(row.words, Role.SITE)) - TISSUES - {"肌", "肌腱", "韧带"}
     if len(sites) > 1 and not wording.having(row.words, Role.ACTION):
         yield from (_without(row, sites - {site}) for site in sorted(sites))
 

@@ -59,6 +59,13 @@ class CodeTable:
         category = CATEGORY.match(self.entries[entry].code)
         return self._index_of.get(f"{category[0]}00") if category else None
 
+    def unspecified(self, beginning: str) -> int | None:
+        """Find the first entry of a subcategory, as K85.9, where that one is the general case."""
+        endings = ("00", "", "01") if beginning.endswith("9") else ("00", "")
+        return next(
+            (self._index_of[beginning + end] for end in endings if beginning + end in self._index_of), None
+        )
+
     def find(self, answer: str) -> list[int | None]:
         """Give the entry of each code or name in a cell, and None for each that the table lacks."""
         if (whole := self._find_one(answer)) is not None:

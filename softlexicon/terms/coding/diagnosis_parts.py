@@ -8,12 +8,13 @@ from softlexicon.terms.coding.parts import Name, Part
 from softlexicon.terms.coding.wording import HEADS, Role, Stretch, Wording
 
 JOINT = re.compile(
-    r"[+﹢➕;、,。:?()\[\]【】]|[./](?![0-9])|(?<![0-9])[./]|(?<![不未])(?:合并|并发(?!症)|伴有|伴发|伴|并(?![指趾发]))|以及|及|和|与"
+    r"[+﹢➕;、,。:?()\[\]【】]|[./](?![0-9])|(?<![0-9])[./]|(?<![不未])(?:合并|并发(?!症)|伴有|伴发|伴|并(?![指趾发]))|侵及|侵犯|累及|浸润至|以及|及|和|与"
+    r"|(?<=[肝肺肾脑骨])(?=双?[肝肺肾脑骨]{1,3}(?:多发)?(?:转移|囊肿|功能))"  # 肝肺转移
 )
 LISTS = {"、", ",", "及", "以及", "和", "与", "/", "+"}
 BINDS = set("性样型状期")  # after a head, these make it describe the next: 高血压性心脏病
-TRAILS = {"后", "级", "期", "度", "高危", "状态", "晚期", "早期", "1型", "2型", "病"}
-TREATMENTS = {"化疗", "放疗", "透析"}
+TRAILS = {"后", "级", "期", "度", "高危", "状态", "晚期", "早期", "失代偿", "代偿", "1型", "2型", "病"}
+ALSO_HEADS = {"化疗", "放疗", "透析", "栓塞", "扩张", "移位"}  # actions that a diagnosis may end in
 DENIAL = re.compile("不伴|未见|未累及|未及|未查见|否认|无明显")
 
 
@@ -40,7 +41,7 @@ class DiagnosisSplitter:
         return parts
 
     def heads(self, words: list[str]) -> list[str]:
-        return [word for word in words if word in TREATMENTS or self._wording.role(word) in HEADS]
+        return [word for word in words if word in ALSO_HEADS or self._wording.role(word) in HEADS]
 
     def _split_after_heads(self, name: Name, clause: Part) -> Iterator[Part]:
         """Cut 房颤高血压 in two, and 胃癌术后."""
@@ -52,7 +53,7 @@ class DiagnosisSplitter:
             while cut < following and _trails(stretches[cut]):
                 cut += 1
             binds = stretches[head + 1].text in BINDS or (
-                stretches[following].words == ["病"] and following == head + 1
+                stretches[following].words in (["病"], ["综合征"], ["家族史"]) and following == head + 1
             )
             inside_alias = stretches[cut].start < stretches[cut - 1].end
             if not (binds or inside_alias or self._one_lesion(stretches[head : following + 1])):
@@ -69,7 +70,7 @@ class DiagnosisSplitter:
         having, joint = self._wording.having, right.joint
         ours, theirs = having(left.words, Role.SITE), having(right.words, Role.SITE)
         if not self.heads(left.words):
-            lists_sites = joint in LISTS and bool(ours and theirs)
+            lists_sites = joint in LISTS | {""} and bool(ours and theirs)
             is_unknown_name = (
                 not ours and len(having(left.words, Role.UNKNOWN)) > 1 and joint not in (")", "]")
             )

@@ -76,7 +76,8 @@ class Describer:
         self.rarities = rarities(self.entries)
         self._weights = [self.rarities * of_kinds(kind) for kind in ("characters", "bigrams", "words")]
         self._by_bigram = normalised(weighted(self.entries, self._weights[1])).T.tocsr()
-        self._single_units = of_kinds("characters", "words")
+        self._single_weights = self.rarities * of_kinds("characters", "words")
+        self._guesses = of_kinds("guesses")
         codes = [entry.code for entry in matcher.table.entries]
         names = [entry.name for entry in matcher.table.entries]
         _, self.categories = np.unique([code.replace(".", "")[:3] for code in codes], return_inverse=True)
@@ -103,7 +104,7 @@ class Describer:
         views = name_views(self.matcher, names)
         units = views.units
         worded, assigned = self._by_wording(names)
-        vectors = normalised(weighted(units, memory.rarities))
+        vectors = normalised(weighted(units, memory.weights))
         neighbours = largest(vectors @ memory.examples, NEIGHBOURS)
         weights = powered(neighbours, 2 * SHARPNESS)
         nearest = weights @ memory.labels
@@ -113,20 +114,23 @@ class Describer:
         pairs = Pairs(views, found + largest(nearest, BY_NEIGHBOURS) + largest(by_units, BY_UNITS))
 
         entries = self.entries[pairs.distinct]
+        common = units[pairs.view] * self.entries[pairs.entry]
         closest = powered(neighbours, 8 * SHARPNESS)
         votes = divided(powered(neighbours, SHARPNESS), powered(neighbours, SHARPNESS).sum(1)) @ memory.labels
         category_votes = (votes @ self._in_category).toarray()[pairs.view, self.categories[pairs.entry]]
+        guessed = weighted(units, self._guesses)
         likeness = [
             pairs.read(worded),
             pairs.dots(vectors, memory.centres[pairs.distinct]),
-            *self._overlaps(pairs, units, entries),
+            *self._overlaps(pairs, units, entries, common),
             pairs.read(nearest) ** (0.5 / SHARPNESS),
             pairs.read(closest @ memory.labels) ** (0.125 / SHARPNESS),
             pairs.read(divided(nearest, weights.sum(1) + 1e-4)),
             np.sqrt(pairs.read(votes)),
             category_votes,
             pairs.read(by_units) ** (1 / SHARPNESS),
-            *self._learned_overlaps(pairs, units, entries, memory),
+            *self._learned_overlaps(pairs, units, entries, common, memory),
+            pairs.read(guessed @ memory.entry_shares) ** (1 / SHARPNESS),
         ]
         part = pairs.best_part(likeness[0] + likeness[1] + likeness[4])
         graded = np.array(
@@ -147,7 +151,7 @@ class Describer:
         rivals = 2 * part_view + self.is_morphology[pairs.entries]
         behind = [_behind_the_best(graded[0::2], pairs.names), _behind_the_best(graded[1::2], rivals)]
         features = np.vstack([graded, *behind, np.array(plain, np.float32)]).T
-        shared = weighted(self.entries[pairs.entries] * units[whole_view], self.rarities)
+        shared = weighted(common[pairs.whole(np.arange(len(pairs.view)))], self.rarities)
         return Candidates(pairs.names, pairs.entries, (part_view - whole_view - 1).clip(0), features, shared)
 
     def _by_wording(self, names: Sequence[Matched]) -> tuple[csr_array, csr_array]:
@@ -168,27 +172,28 @@ class Describer:
         bounds = np.cumsum([0, *map(len, rows)], dtype=np.int32)
         return csr_array((values, columns, bounds), (len(rows), self.entries.shape[0]))
 
-    def _overlaps(self, pairs: Pairs, units: csr_array, entries: csr_array) -> Iterator[np.ndarray]:
+    def _overlaps(
+        self, pairs: Pairs, units: csr_array, entries: csr_array, common: csr_array
+    ) -> Iterator[np.ndarray]:
         """For each kind of unit: how much of the name the entry has, and of the entry the name."""
         for weights in self._weights:
-            shared = pairs.dots(weighted(units, weights), entries)
+            shared = common @ weights
             yield shared / ((units @ weights)[pairs.view] + TINY)
             yield shared / (pairs.of_entries(entries @ weights) + TINY)
 
     def _learned_overlaps(
-        self, pairs: Pairs, units: csr_array, entries: csr_array, memory: Memory
+        self, pairs: Pairs, units: csr_array, entries: csr_array, common: csr_array, memory: Memory
     ) -> Iterator[np.ndarray]:
         """The same, where the examples say which units matter and which stand for each other."""
         for loss, of_name in ((memory.loss_of_name_unit, True), (memory.loss_of_entry_unit, False)):
-            ours, theirs = weighted(units, self._single_units), weighted(entries, self._single_units)
-            total = (ours @ loss)[pairs.view] if of_name else pairs.of_entries(theirs @ loss)
-            shared = pairs.dots(weighted(ours, loss), entries)
+            total = (units @ loss)[pairs.view] if of_name else pairs.of_entries(entries @ loss)
+            shared = common @ loss
             yield -np.log1p((total - shared).clip(0))
             yield shared / (total + TINY)
         expected = powered(units @ memory.unit_shares, 1 / SHARPNESS)
         likely = powered(expected, SHARPNESS)
         yield pairs.dots(likely, entries) / (likely.sum(1)[pairs.view] + TINY)
-        weights = self.rarities * self._single_units
+        weights = self._single_weights
         supported = weighted(expected.maximum(units).minimum(1), weights)
         total, shared = pairs.of_entries(entries @ weights), pairs.dots(supported, entries)
         yield shared / (total + TINY)

@@ -9,7 +9,8 @@ from datasets_scripts.errors import InputError
 from datasets_scripts.quoting import brief
 from datasets_scripts.term_lists.pairs import Example
 from softlexicon.terms.coding.code_table import MORPHOLOGY, CodeTable
-from softlexicon.terms.coding.matching import INEXACT, Match, Matched, Matcher
+from softlexicon.terms.coding.matching import Matched, Matcher
+from softlexicon.terms.coding.part_scoring import INEXACT, Match
 from softlexicon.terms.coding.parts import require_short
 from softlexicon.terms.coding.units import SIDES
 from softlexicon.terms.coding.wording import Role, spelling
@@ -79,13 +80,13 @@ class History:
         if (answer := self.answer_to(name.text)) and not self._is_for_another_site(answer, lent):
             owners = {entry: self._nearest(matches, entry) for entry in answer}
             for match in matches:
-                _assign(match, {entry: share for entry, share in answer.items() if owners[entry] is match})
+                match.assign({entry: share for entry, share in answer.items() if owners[entry] is match})
             return
         for match in matches:
             text = name.text[match.part.start : match.part.end]
             answer = self.answer_to(text) or self.shares.get(_words_key(match), {})
             if answer and set(answer) != set(match.assigned) and not self._is_for_another_site(answer, lent):
-                _assign(match, {entry: INEXACT * share for entry, share in answer.items()})
+                match.assign({entry: INEXACT * share for entry, share in answer.items()})
 
     def _count(self, keyed: Iterable[tuple[str, list[int]]]) -> None:
         """Keep the usual codes of a name that has had several. A site and a morphology are no rivals."""
@@ -117,13 +118,6 @@ class History:
         return bool(lent and sites) and not any(
             wording.related(ours, theirs) for ours in lent for theirs in sites
         )
-
-
-def _assign(match: Match, shares: Shares) -> None:
-    ceiling = min(shares.values(), default=1.0)
-    shrink = min(1.0, INEXACT * ceiling / max([0.01, *match.scores.values()]))
-    match.scores = {entry: score * shrink for entry, score in match.scores.items()} | shares
-    match.assigned = list(shares)
 
 
 def _keys(text: str) -> list[str]:

@@ -19,7 +19,7 @@ SIBLING = (0.45, 0.4)
 STEP_UP, STEP_DOWN = 0.93, 0.85  # for each further step
 OTHER_ROLE = 0.3  # how far 子宫 covers 宫腔镜
 
-ROW_WORDS = 48  # beyond any real name's; keeps one long row from widening all the others
+ROW_WORDS = 32  # beyond any real name's; keeps one long row from widening all the others
 
 
 class Kin(NamedTuple):
@@ -42,14 +42,15 @@ class WordIndex:
         for word, index in self.ids.items():
             for ancestor, steps in wording.broader(word).items():
                 self._narrower.setdefault(ancestor, []).append((index, steps))
-        self._roles = np.array([wording.role(word).value for word in self.ids])
+        roles = np.array([wording.role(word) for word in self.ids])
+        self._across_roles = {role: np.where(roles == role, 1, OTHER_ROLE) for role in Role}
         self._implies_site = np.array(
             [bool(wording.having(wording.broader(word), Role.SITE)) for word in self.ids]
         )
         self.lengths = np.array([min(len(row), ROW_WORDS) for row in rows])
         kept = [item for row in rows for item in list(row.items())[:ROW_WORDS]]
         filled = np.arange(max(1, self.lengths.max())) < self.lengths[:, None]
-        self.words = np.zeros(filled.shape, np.intp)  # [rows, width]
+        self.words = np.zeros(filled.shape, np.int32)  # [rows, width]
         self.words[filled] = [self.ids[word] for word, _ in kept]
         self.emphases = np.zeros(filled.shape, np.float32)
         self.emphases[filled] = [emphasis for _, emphasis in kept]
@@ -93,11 +94,11 @@ class WordIndex:
                     np.multiply(VAGUER if vaguer else BROADER, STEP_UP ** (steps - 1)) if steps else 1
                 )
         covers, justifies = match.T.copy()
-        covers[self._roles != role.value] *= OTHER_ROLE
+        covers *= self._across_roles[role]
         row_covers = np.zeros(len(self.words), np.float32)
-        for index in sorted(covers.nonzero()[0].tolist(), key=covers.__getitem__):
+        for index in sorted(np.flatnonzero(covers > 0).tolist(), key=covers.__getitem__):
             row_covers[self._postings[index]] = covers[index]
-        rows = row_covers.nonzero()[0]
+        rows = np.flatnonzero(row_covers > 0)
         within = np.zeros(len(self.ids), bool)
         within[[index for index, _ in self._narrower.get(word, ())]] = True
         return Kin(covers, justifies, within, rows, row_covers[rows])

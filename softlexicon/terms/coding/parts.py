@@ -27,6 +27,7 @@ class Part:
     words: list[str]  # with aliases expanded, and with what it shares with a neighbour
     context: list[str] = field(default_factory=list)  # words of earlier parts that may hold for it too
     joint: str = ""  # what stands between it and the part before
+    is_lent_a_site: bool = False  # by the text before the name
 
     def joined(self, following: "Part") -> "Part":
         written, words = self.written + following.written, self.words + following.words

@@ -8,7 +8,7 @@ import numpy as np
 from softlexicon.terms.coding.claims import Claims
 from softlexicon.terms.coding.code_rows import Emphases, Row
 from softlexicon.terms.coding.kinship import Kin, WordIndex
-from softlexicon.terms.coding.wording import Role, Wording
+from softlexicon.terms.coding.wording import TISSUES, Role, Wording
 
 
 class Weighing(NamedTuple):
@@ -16,7 +16,13 @@ class Weighing(NamedTuple):
     row: dict[Role, float]
     cover_power: float
     justified_power: float
+    aside: float  # what counts of the emphasis of a row's word in brackets
+    must_be_written: int  # the kinds of word, as bits, that a row may not add
+    least_justified: float  # for a row to be founded
 
+
+ROLE_BITS = {role: 1 << index for index, role in enumerate(Role)}
+SITE_BIT, UNKNOWN_BIT, ORGAN_BIT = ROLE_BITS[Role.SITE], ROLE_BITS[Role.UNKNOWN], 1 << len(Role)
 
 _WEIGHTS = {
     Role.SITE: 1.0,
@@ -31,9 +37,18 @@ _WEIGHTS = {
 }
 _OF_ROWS = {Role.UNKNOWN: 0.5, Role.DETAIL: 0.2}  # a table has no idle words
 _OF_DIAGNOSES = _WEIGHTS | {Role.FINDING: 1.0, Role.CONDITION: 1.5, Role.ACTION: 0.5, Role.APPROACH: 0.2}
-PROCEDURES = Weighing(_WEIGHTS, _WEIGHTS | _OF_ROWS, 0.57, 0.57)
-DIAGNOSES = Weighing(_OF_DIAGNOSES, _OF_DIAGNOSES | _OF_ROWS, 0.45, 0.9)
+PROCEDURES = Weighing(_WEIGHTS, _WEIGHTS | _OF_ROWS, 0.57, 0.57, 1, ROLE_BITS[Role.FINDING], 0)
+DIAGNOSES = Weighing(
+    _OF_DIAGNOSES,
+    _OF_DIAGNOSES | _OF_ROWS,
+    0.45,
+    0.9,
+    0.3,
+    ROLE_BITS[Role.FINDING] | ROLE_BITS[Role.CONDITION] | ORGAN_BIT,
+    0.76,
+)
 
+NEARLY_ALL = 0.88  # of a name, as is left without its side
 REDUNDANT = 0.3  # the emphasis of a word that another of the name's words implies
 FOUNDED = 0.5  # a row's word is justified at least this far by the same word or a narrower one
 ALL_WRITTEN = 0.97  # a row is justified this far by a name that has each of its words
@@ -52,11 +67,7 @@ NO_SITE = 0.9  # the row has none of the name's sites
 UNKNOWN_SITE = 0.78  # and it has an unknown word, which may be another
 UNFOUNDED = 0.7  # the row claims what was not written
 
-# Sites, but no organs.
-TISSUES = {"骨", "关节", "软组织", "神经", "血管", "动脉", "静脉", "淋巴", "皮肤", "皮下"}
-ROLE_BITS = {role: 1 << index for index, role in enumerate(Role)}
-SITE_BIT, UNKNOWN_BIT, ORGAN_BIT = ROLE_BITS[Role.SITE], ROLE_BITS[Role.UNKNOWN], 1 << len(Role)
-SHORTLIST = 150
+SHORTLIST = 100
 
 
 class Ranking(NamedTuple):
@@ -65,12 +76,13 @@ class Ranking(NamedTuple):
     rows: np.ndarray
     scores: np.ndarray  # from 0 to 1
     founded: np.ndarray  # the row claims nothing that matters and was not written
+    narrower: np.ndarray  # it says all that the name does, and lies in a chapter that the name justifies
 
 
 class Shortlist(NamedTuple):
     """The rows that are scored in full for one name."""
 
-    words: np.ndarray  # [rows, width]
+    words: np.ndarray  # [width, rows]; NumPy is slow to reduce a short last axis
     stated: np.ndarray  # the same, without the words in brackets
     covered: np.ndarray  # [name's words, rows]
     unjustified: np.ndarray  # [rows]: a bit for each kind of word that the name gives no ground for
@@ -85,14 +97,12 @@ class Ranker:
         self._role_bits = np.array([self._bits_of(word) if word else 0 for word in index.ids], np.int16)
         self._stated = np.where(index.emphases == 1, index.words, 0)
         weights = np.array([self._weight(word, weighing.row) for word in index.ids], np.float32)
-        weights = index.emphases * weights[index.words]
-        self._totals = weights.sum(1) + 1e-6
-        self._shares = weights / self._totals[:, None]
-        self._must_be_written = (
-            ROLE_BITS[Role.FINDING] | ROLE_BITS[Role.CONDITION] | SITE_BIT
-            if weighing is DIAGNOSES
-            else ROLE_BITS[Role.FINDING]
+        weights = (
+            np.where(index.emphases == 1, index.emphases, index.emphases * weighing.aside)
+            * weights[index.words]
         )
+        self._totals = weights.sum(1) + np.float32(1e-6)
+        self._shares = weights / self._totals[:, None]
 
     def _bits_of(self, word: str) -> int:
         role = self._wording.role(word)
@@ -113,12 +123,15 @@ class Ranker:
         ]
         rows, cover = self._shortlist(list(kin.values()), weights, among)
         if not len(rows):
-            return Ranking(rows, np.zeros(0), np.zeros(0, bool))
+            return Ranking(rows, np.zeros(0), rows > 0, rows > 0)
         width = self.index.lengths[rows].max()
-        words, stated = self.index.words[rows, :width], self._stated[rows, :width]
+        words, stated = (
+            table.take(rows, 0)[:, :width].T.astype(np.intp, "C")
+            for table in (self.index.words, self._stated)
+        )
         justifies = np.max([own.justifies for word, own in kin.items() if word not in redundant], axis=0)
-        justified = (justifies[words] * self._shares[rows, :width]).sum(1)
-        covered = np.array([own.covers[words] for own in kin.values()]).max(2)
+        justified = (justifies[words] * self._shares.take(rows, 0)[:, :width].T).sum(0)
+        covered = np.array([own.covers[words] for own in kin.values()]).max(1)
         shortlist = Shortlist(words, stated, covered, self._kinds_among(justifies == 0, stated))
 
         scores = cover**self._weighing.cover_power * justified**self._weighing.justified_power
@@ -131,11 +144,12 @@ class Ranker:
         scores[self._claims.opposed(implied, rows)] = 0
 
         by_word, by_code = self._claims.unfounded(implied, rows)
-        unwritten = self._kinds_among(justifies < FOUNDED, stated) & self._must_be_written > 0
+        unwritten = self._kinds_among(justifies < FOUNDED, stated) & self._weighing.must_be_written > 0
         unfounded = by_word | unwritten | (by_code & (justified < ALL_WRITTEN))
         scores[unfounded] *= UNFOUNDED
+        unfounded |= justified < self._weighing.least_justified
         scores[by_code] *= ALL_WRITTEN
-        return Ranking(rows, scores.clip(max=1), ~unfounded)
+        return Ranking(rows, scores.clip(max=1), ~unfounded, (cover >= NEARLY_ALL) & ~by_code & (scores > 0))
 
     def _shortlist(
         self, kin: list[Kin], weights: list[float], among: np.ndarray | None
@@ -151,18 +165,18 @@ class Ranker:
 
     def _kinds_among(self, chosen: np.ndarray, stated: np.ndarray) -> np.ndarray:
         """Give each row one bit for each kind of word that it has among the chosen words."""
-        return np.bitwise_or.reduce((self._role_bits * chosen)[stated], axis=1)
+        return np.bitwise_or.reduce((self._role_bits * chosen)[stated], axis=0)
 
     def _site_factor(self, sites: list[str], rows: Shortlist) -> np.ndarray:
         """Rule out another organ: a row with a site that the name lacks, and without one that it has."""
         related = np.array([self.index.kin_of(site).covers > 0 for site in sites])  # [sites, words]
-        within = np.array([self.index.kin_of(site).within[rows.words].any(1) for site in sites])
+        within = np.array([self.index.kin_of(site).within[rows.words].any(0) for site in sites])
         unrelated = self._kinds_among(np.asarray(~related.any(0)), rows.stated)
         foreign = unrelated & rows.unjustified
         factor = np.where(foreign & SITE_BIT, FURTHER_SITE, 1.0)
         factor[~within.any(0)] *= NO_SITE
         factor[(rows.unjustified & UNKNOWN_BIT > 0) & ~within.any(0)] *= UNKNOWN_SITE
-        factor[(unrelated & SITE_BIT > 0) & ~related[:, rows.words].any(2).all(0)] = 0
+        factor[(unrelated & SITE_BIT > 0) & ~related[:, rows.words].any(1).all(0)] = 0
         # 半月板 is not 交叉韧带, though both are of 膝.
         factor[(foreign & ORGAN_BIT > 0) & ~within.all(0)] = 0
         return factor
@@ -178,11 +192,12 @@ class Ranker:
 
     def _substitution_factor(self, name: Emphases, rows: Shortlist) -> np.ndarray:
         """Mark down a row that adds an action or approach, or has one thing for another: 支架 for 泵."""
-        factor = np.ones(len(rows.words))
+        factor = np.ones(len(rows.unjustified))
         roles = [self._wording.role(word) for word in name]
         for role, penalty in SUBSTITUTION.items():
-            adds = rows.unjustified & ROLE_BITS[role] > 0
-            factor[adds] *= ADDITION.get(role, 1)
+            if role in ADDITION or role in roles:
+                adds = rows.unjustified & ROLE_BITS[role] > 0
+                factor[adds] *= ADDITION.get(role, 1)
             if role in roles:
                 factor[adds & ~rows.covered[[other is role for other in roles]].any(0)] *= penalty
         return factor

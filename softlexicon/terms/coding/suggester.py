@@ -14,16 +14,18 @@ from softlexicon.terms.coding.aliases import own_aliases
 from softlexicon.terms.coding.code_table import CodeTable, TableSource
 from softlexicon.terms.coding.features import Describer
 from softlexicon.terms.coding.history import History, coded_names
-from softlexicon.terms.coding.learning import CHUNK, LearnedRanker, learn
-from softlexicon.terms.coding.matching import Match, Matched, Matcher
+from softlexicon.terms.coding.learning import MOST_PARTS, LearnedRanker, learn
+from softlexicon.terms.coding.matching import Matched, Matcher
+from softlexicon.terms.coding.part_scoring import Match
 from softlexicon.terms.coding.parts import require_short
 from softlexicon.terms.coding.saving import Saved, is_saved, load_ranker, save_ranker
 from softlexicon.terms.coding.wording import spelling
 from softlexicon.terms.names import read_name
 
 TEXT_BEFORE = 60  # characters before a mention that may hold its site
+CHUNK = 256  # names coded at once
 ENOUGH_TO_LEARN = 150  # different names
-MIN_SIMILARITY, MIN_FURTHER_SIMILARITY = 0.37, 0.28  # of a part's best candidate, and of its others
+MIN_SIMILARITY, MIN_FURTHER_SIMILARITY = 0.45, 0.28  # of a part's best candidate, and of its others
 MIN_CHANCE = 0.0005
 CATEGORY_PLACE = 5  # the best candidate's category ranks no lower
 
@@ -63,7 +65,8 @@ class CodeSuggester:
     def _learn(self, coded: list[tuple[str, list[int]]]) -> None:
         self._history.remember(coded)
         distinct = {spelling(read_name(name).text): name for name, _ in coded}
-        names = list(self._matcher.match_all(list(distinct.values())))
+        matched = self._matcher.match_all(list(distinct.values()))
+        names = [name for name in matched if 0 < len(name.matches) <= MOST_PARTS]
         answers = [self._history.answer_to(name.name.text) for name in names]
         if len(names) < ENOUGH_TO_LEARN:
             self._history.remember_words(names, answers)
@@ -116,8 +119,8 @@ class CodeSuggester:
         for name in names:
             require_short(name, brief(name[:20]))
         found = list(self._matcher.match_all(names, [before[-TEXT_BEFORE:] for _, before in chunk]))
-        if self._ranker and (worded := [matched for matched in found if matched.matches]):
-            self._ranker.rescore(worded)
+        if self._ranker:
+            self._ranker.rescore(found)
         for name, matched in zip(names, found, strict=True):
             if self._history.shares and matched.matches:
                 self._history.follow(matched)
@@ -152,4 +155,4 @@ class CodeSuggester:
 
     def _candidate(self, entry: int, score: float) -> Candidate:
         code, name = self.table.entries[entry]
-        return Candidate(code=code, name=name, score=round(score, 3))
+        return Candidate(code=code, name=name, score=max(0.001, round(score, 3)))

@@ -1,4 +1,7 @@
-"""Names and entries as sparse rows of hashed units: characters, their pairs, words and pairs of words."""
+"""Names and entries as sparse rows of hashed units: characters, words, pairs of each, and guesses.
+
+A guess is the entry that the wording alone points to. Examples tell what a hospital uses in its place.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -14,7 +17,13 @@ from softlexicon.terms.coding.wording import HEADS, Role, spelling
 from tokenization_lexicon.folding import SEPARATOR, join_codes
 
 # Each kind of unit has its own range of columns.
-SIZES = {"characters": 1 << 16, "bigrams": 1 << 18, "words": 1 << 16, "word pairs": 1 << 17}
+SIZES = {
+    "characters": 1 << 16,
+    "bigrams": 1 << 18,
+    "words": 1 << 16,
+    "word pairs": 1 << 17,
+    "guesses": 1 << 16,
+}
 STARTS = dict(zip(SIZES, np.cumsum([0, *SIZES.values()]).tolist(), strict=False))
 UNITS = sum(SIZES.values())
 SIDES = {"左", "右"}
@@ -52,8 +61,10 @@ def name_views(matcher: Matcher, names: Sequence[Matched]) -> Views:
             sites = wording.having(words, Role.SITE) or match.part.context
             pairs = [*pairwise(words), *product(sites[:4], wording.having(words, Role.ACTION, *HEADS)[:4])]
             units = [*map(_word, wording.implied(match.reworded + match.part.words + match.part.context))]
+            guesses = match.assigned or sorted(match.scores, key=match.scores.__getitem__)[-1:]
+            units += [STARTS["guesses"] + entry % SIZES["guesses"] for entry in guesses]
             parts.append(units + [_word_pair(*pair) for pair in pairs])
-        texts.append(spelling("".join(lent) + name.text))
+        texts.append(spelling("".join(lent) + name.text[matches[0].part.start : matches[-1].part.end]))
         word_lists.append([unit for units in parts for unit in units])
         if len(parts) > 1:
             texts += [spelling(name.text[match.part.start : match.part.end]) for match in matches]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from enum import Enum
+from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -12,18 +12,18 @@ from tokenization_lexicon.lexicon import Lexicon
 LATIN_RUN = re.compile(r"[a-z]+|[0-9]+")
 # 下 in 腹腔镜下 and 引导下 is "under", and 胸12 in 胸12椎体 is a level of the spine.
 UNDER = re.compile(r"(?<=镜|导|航|视)下(?![肢颌腔咽睑]|鼻甲)")
-SPINAL_LEVEL = re.compile(r"([颈胸腰]|(?<![a-z])[ctl])[0-9][-0-9/、,ctls]*(?=[^0-9]{0,8}[椎髓])")
+SPINAL_LEVEL = re.compile(r"([颈胸腰]|(?<![a-z])[ctl])[0-9][-0-9/、,.ctls]*(?=[^0-9]{0,8}[椎髓])")
 SPINE = {"颈": "颈椎", "胸": "胸椎", "腰": "腰椎", "c": "颈椎", "t": "胸椎", "l": "腰椎"}
-# A code that was typed beside a name, and a tumour's stage, are no words of it.
+# A code that was typed beside a name, a landmark and a tumour's stage are no words of it.
 ASIDES = re.compile(
-    r"\b[a-z]?[0-9]{2}\.[0-9x]{3,}"
+    r"\b[a-z]?[0-9]{2}\.[0-9x]{3,}|距(?:肛门|肛缘|肛|门齿)"
     r"|(?<![a-z])[ycpr]{0,2}t(?:[0-4x]|is)[a-d]? ?n[0-3x][a-c]?(?: ?m[01xo][a-c]?)?"
 )
 ROMAN_NUMERALS = str.maketrans("ⅰⅱⅲⅳⅴⅵⅶⅷⅸ", "123456789")
 NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
-class Role(Enum):
+class Role(StrEnum):
     """What a word tells. Each but the last has a file of that name in `vocabulary/`."""
 
     SITE = "sites"
@@ -39,6 +39,8 @@ class Role(Enum):
 
 
 HEADS = (Role.FINDING, Role.CONDITION)  # what a diagnosis is a case of
+# Sites, but no organs.
+TISSUES = {"骨", "关节", "软组织", "神经", "血管", "动脉", "静脉", "淋巴", "皮肤", "皮下"}
 
 
 class Stretch(NamedTuple):
@@ -77,8 +79,19 @@ class Wording:
             self._spellings |= dict.fromkeys(contractions.split("/"), words.split())
         for site in [word for word, role in self.roles.items() if role is Role.SITE]:
             self.roles.setdefault(f"经{site}", Role.APPROACH)
-        self._lexicon = Lexicon(list(self._spellings), fold_digits=False)
+        self._lexicon = Lexicon(
+            [(word, self._frequency(word)) for word in self._spellings], fold_digits=False
+        )
         self._broader = {word: self._climb(word) for word in self._parents}
+        self.kinds_above = {  # a word's broader words of its own role
+            word: [above for above in self.having(broader, self.roles[word]) if above != word]
+            for word, broader in self._broader.items()
+        }
+
+    def _frequency(self, spelled: str) -> int:
+        """Settle ties between cuts: 泪腺|癌 before 泪|腺癌, and 转移|术后 before 转移术|后."""
+        is_organ = len(spelled) > 1 and bool(self.having(self._spellings[spelled], Role.SITE))
+        return 12 if is_organ or spelled == "术后" else 10
 
     def _climb(self, word: str) -> dict[str, int]:
         steps = {word: 0}
@@ -98,16 +111,12 @@ class Wording:
         return {ancestor for word in words for ancestor in self.broader(word)}
 
     def having(self, words: Iterable[str], *roles: Role) -> list[str]:
-        return [word for word in words if self.role(word) in roles]
+        role_of, unknown = self.roles.get, Role.UNKNOWN
+        return [word for word in words if role_of(word, unknown) in roles]
 
     def redundant(self, words: Iterable[str]) -> set[str]:
         """Give what the words imply within their own roles: beside 小梁, 眼 says nothing new."""
-        return {
-            ancestor
-            for word in words
-            for ancestor, steps in self.broader(word).items()
-            if steps and self.role(ancestor) is self.role(word)
-        }
+        return {ancestor for word in words for ancestor in self.kinds_above.get(word, ())}
 
     def related(self, first: str, second: str) -> bool:
         return first in self.broader(second) or second in self.broader(first)
@@ -118,12 +127,14 @@ class Wording:
     def words_of(self, stretches: Iterable[Stretch]) -> list[str]:
         """Give the canonical words in order, each once.
 
-        经 and a site become one approach, and 高血压病 is 高血压.
+        经 and a site become one approach, 非 joins the word that it denies, and 高血压病 is 高血压.
         """
         words: list[str] = []
         for stretch in stretches:
             for word in stretch.words:
-                if words and words[-1] == "经" and self.role(word) is Role.SITE:
+                if (words and words[-1] == "经" and self.role(word) is Role.SITE) or (
+                    words and words[-1] == "非"
+                ):
                     words[-1] += word
                 elif not (word == "病" and words and self.role(words[-1]) in HEADS):
                     words.append(word)
