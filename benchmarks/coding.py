@@ -1,101 +1,150 @@
-"""Accuracy and speed of code suggestions, beside character TF-IDF.
+"""Accuracy and speed of coding.
 
-SOFTLEXICON_DATA=... python -m benchmarks.coding [--studied-only]
+SOFTLEXICON_DATA=DIR python -m benchmarks.coding procedures|diagnoses|everyday|speed|memory|mentions
 """
 
 import argparse
-import csv
 import os
 import random
+import resource
 import subprocess
 import sys
+import tempfile
 import time
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
-from sklearn.feature_extraction.text import TfidfVectorizer
+from datasets_scripts.corpus import read_corpus
+from datasets_scripts.term_lists.pairs import Example, read_examples
+from softlexicon.terms.coding.measuring import CodingScores, hold_out, measure
+from softlexicon.terms.coding.suggester import TEXT_BEFORE, CodeSuggester
 
-from datasets_scripts.term_lists.words import Term, read_code_table
-from softlexicon.terms.coding.suggester import CodeSuggester
-
-FOLDS = 5
-READY = "import sys; from softlexicon import CodeSuggester as S; S(sys.argv[1]).suggest('胃切除')"
-
-Answers = dict[str, list[str]]  # standard names for each name, right or suggested
-
-
-def read_answers(path: Path) -> Answers:
-    answers = defaultdict(list)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file):
-            answers[row["term"]].append(row["standard_name"])
-    return answers
+EVERYDAY = Path(__file__).parents[1] / "tests" / "inputs" / "everyday_diagnoses.txt"
+PROCEDURES = "procedure-coding/codes.tsv", "procedure-coding/train.tsv"
+DIAGNOSES = "diagnosis-coding/codes.tsv", "diagnosis-coding/CHIP-CDN_train.json"
+NATIONAL = {"疾病和诊断": "terms/ZD_INFO.dat", "手术": "terms/SS_INFO.dat"}
+MENTIONS = 150
+READY = "import sys; from softlexicon import CodeSuggester as S; S(sys.argv[1]).code('胃癌')"
 
 
-def by_tfidf(table: list[Term], names: list[str]) -> Answers:
-    standard = list(dict.fromkeys(term.word for term in table))
-    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 2))
-    vectors = vectorizer.fit_transform(standard)
-    best = (-(vectorizer.transform(names) @ vectors.T).toarray()).argsort(1, kind="stable")[:, :5]
-    return {name: [standard[index] for index in row] for name, row in zip(names, best, strict=True)}
+def data(name: str) -> Path:
+    return Path(os.environ["SOFTLEXICON_DATA"]) / name
 
 
-def by_suggester(suggester: CodeSuggester, names: list[str]) -> Answers:
-    """Merge the candidates of a name's parts by score, so that a name gets five guesses in all."""
-    found = {}
-    for name, parts in zip(names, suggester.suggest_all(names), strict=True):
-        candidates = [candidate for part in parts for candidate in part["candidates"]]
-        found[name] = [candidate["name"] for candidate in sorted(candidates, key=lambda c: -c["score"])[:5]]
-    return found
+def taught(table: str, examples: Sequence[Example]) -> CodeSuggester:
+    return CodeSuggester(data(table), [(name, answers) for _, name, answers in examples])
 
 
-def with_examples(table: list[Term], names: list[str], answers: Answers) -> Answers:
-    found = {}
-    for fold in range(FOLDS):
-        tested = names[fold::FOLDS]
-        examples = [(name, answer) for name in names if name not in tested for answer in answers[name]]
-        found |= by_suggester(CodeSuggester(table, examples), tested)
-    return found
+def print_row(title: str, scores: CodingScores) -> None:
+    shares = scores.accuracy, scores.f1, scores.confident_share, scores.confident_precision
+    print(f"| {title} | {scores.names:,} |", *(f"{100 * share:.1f} |" for share in shares), flush=True)
 
 
-def accuracy(found: Answers, answers: Answers, names: list[str], top: int) -> float:
-    return sum(not set(found[name][:top]).isdisjoint(answers[name]) for name in names) / len(names)
+def report_held_out(table: str, history: str) -> None:
+    """Score a fifth of the training file, after learning from none, some or all of the rest."""
+    print("| Examples | Names | Accuracy | F1 | Share scored 0.95 or more | Right among those |")
+    learning, known = hold_out(read_examples(data(history)))
+    for count in (0, 50, 400, len(learning)):
+        print_row(f"{count:,}", measure(taught(table, learning[:count]), known))
 
 
-def report_speed(table: Path, names: list[str]) -> None:
+def report_procedures() -> None:
+    table, history = PROCEDURES
+    report_held_out(table, history)
+    examples = read_examples(data(history))
+    suggester = taught(table, examples)
+    final = [
+        pair for pair in read_examples(data("procedure-coding/pairs.csv")) if not suggester.knows(pair.name)
+    ]
+    print_row("0, on pairs.csv", measure(taught(table, []), final))
+    print_row(f"{len(examples):,}, on pairs.csv", measure(suggester, final))
+
+
+def judge_everyday_diagnoses(suggester: CodeSuggester) -> Counter[str]:
+    lines = [line.split(" = ") for line in EVERYDAY.read_text("utf-8").splitlines() if line[0] != "#"]
+    verdicts: Counter[str] = Counter()
+    for name, expected in lines:
+        assigned = {code["code"][:3] for code in suggester.code(name)["codes"]}
+        choices = [set(choice.split("|")) for choice in expected.split()]
+        if assigned.difference(*choices):
+            verdicts["wrong"] += 1
+        else:
+            verdicts["right" if all(choice & {"-", *assigned} for choice in choices) else "missed"] += 1
+    return verdicts
+
+
+def report_everyday() -> None:
+    print(dict(judge_everyday_diagnoses(CodeSuggester(data(NATIONAL["疾病和诊断"])))))
+
+
+def report_speed() -> None:
+    """A name among the examples is ranked like any other before it is followed, so it takes as long."""
+    table, history = map(data, DIAGNOSES)
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", READY, table], check=True)
-    print(f"Ready, from starting Python to the first suggestion: {time.perf_counter() - start:.2f} s")
-    suggester = CodeSuggester(table)
-    start = time.perf_counter()
-    list(suggester.suggest_all(names))
-    print(f"Names a second, each seen once: {len(names) / (time.perf_counter() - start):,.0f}")
+    learned = CodeSuggester(table, history)
+    print(f"Learning from 6,000 examples: {time.perf_counter() - start:.0f} s")
+    names = [example.name for example in read_examples(history)[:2000]]
+    with tempfile.TemporaryDirectory() as folder:
+        learned.save(saved := Path(folder) / "ranker.safetensors")
+        for title, source in (("Saved ranker", saved), ("No examples", table)):
+            start = time.perf_counter()
+            subprocess.run([sys.executable, "-c", READY, source], check=True)
+            ready = time.perf_counter() - start
+            suggester, start = CodeSuggester(source), time.perf_counter()
+            list(suggester.code_all(names))
+            rate = len(names) / (time.perf_counter() - start)
+            print(f"{title}: ready in {ready:.1f} s, {rate:,.0f} names a second")
+
+
+def report_memory() -> None:
+    """Make 60,000 different examples, the later ones by joining two."""
+    table, history = DIAGNOSES
+    examples, chance = read_examples(data(history)), random.Random(0)
+    pairs = [chance.sample(examples, 2) for _ in range(9 * len(examples))]
+    examples += [Example("", f"{one.name};{other.name}", one.answers + other.answers) for one, other in pairs]
+    taught(table, examples)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"{len(examples):,} examples: {peak:.1f} GB at most, {time.process_time():.0f} s of CPU")
+
+
+def print_mentions(tagged: Path) -> None:
+    """Print a sample of the different mentions in `predict`'s output with their codes, to be judged."""
+    records = read_corpus(tagged).records
+    for label, table in NATIONAL.items():
+        before: dict[str, str] = {}
+        for record in records:
+            for entity in (entity for entity in record["entities"] if entity["label"] == label):
+                text, start = record["text"], entity["start"]
+                before.setdefault(text[start : entity["end"]], text[max(0, start - TEXT_BEFORE) : start])
+        suggester = CodeSuggester(data(table))
+        for number, word in enumerate(random.Random(0).sample(list(before), MENTIONS), 1):
+            codes = suggester.code(word, before=before[word])["codes"]
+            print(
+                number,
+                before[word][-10:],
+                word,
+                *(f"{code['code']} {code['name']}" for code in codes),
+                sep="\t",
+            )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studied-only", action="store_true", help="leave the held-out half unscored")
-    studied_only = parser.parse_args().studied_only
-    data = Path(os.environ["SOFTLEXICON_DATA"])
-    table = read_code_table(data / "procedure-coding" / "codes.tsv")
-    answers = read_answers(data / "procedure-coding" / "pairs.csv")
-    names = sorted(answers)
-    random.Random(0).shuffle(names)
-    halves = {"Held-out": names[len(names) // 2 :], "Studied": names[: len(names) // 2]}
-    if studied_only:
-        del halves["Held-out"]
-        names = halves["Studied"]
-    systems = {
-        "Character TF-IDF": by_tfidf(table, names),
-        "`code`": by_suggester(CodeSuggester(table), names),
-        f"`code --examples`, {FOLDS}-fold": with_examples(table, names, answers),
+    reports = {
+        "procedures": report_procedures,
+        "diagnoses": lambda: report_held_out(*DIAGNOSES),
+        "everyday": report_everyday,
+        "speed": report_speed,
+        "memory": report_memory,
     }
-    print("| System |", *(f"{half}: first | {half}: top five |" for half in halves))
-    print("|---" * (1 + 2 * len(halves)) + "|")
-    for system, found in systems.items():
-        figures = (accuracy(found, answers, half, top) for half in halves.values() for top in (1, 5))
-        print(f"| {system} |", *(f"{figure:.1%} |" for figure in figures))
-    report_speed(data / "terms" / "SS_INFO.dat", names)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("report", choices=[*reports, "mentions"])
+    parser.add_argument("tagged", nargs="?", type=Path, help="for mentions: notes that `predict` has tagged")
+    arguments = parser.parse_args()
+    if arguments.report == "mentions":
+        print_mentions(arguments.tagged)
+    else:
+        reports[arguments.report]()
 
 
 if __name__ == "__main__":

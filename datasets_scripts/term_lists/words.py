@@ -14,8 +14,7 @@ from datasets_scripts.files.delimiters import (
     share_divided,
 )
 from datasets_scripts.files.lines import PathLike, at_line, ending_of, name_of
-from datasets_scripts.files.sources import MARK, split_columns
-from datasets_scripts.files.sources import split_source as split_source
+from datasets_scripts.files.sources import MARK, split_columns, split_source
 from datasets_scripts.quoting import brief
 from datasets_scripts.term_lists.codes import damage_test, turned_into_number, unwrapped
 from datasets_scripts.term_lists.columns import (

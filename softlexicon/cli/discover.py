@@ -35,8 +35,8 @@ def discover(
 ) -> None:
     """List the terms that a model finds and that neither its lexicon nor a known list holds."""
     from datasets_scripts.files.outputs import open_output
+    from datasets_scripts.files.sources import split_source
     from datasets_scripts.files.table_writing import table_form, write_rows
-    from datasets_scripts.term_lists.words import split_source
     from datasets_scripts.texts import read_texts
     from softlexicon.annotation.annotator import Annotator
     from softlexicon.lexicons.defaults import read_all_terms

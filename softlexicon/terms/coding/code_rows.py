@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from softlexicon.terms.coding.code_table import CodeTable, is_heading
-from softlexicon.terms.coding.wording import TISSUES, Role, Wording
+from softlexicon.terms.coding.wording import TISSUES, Role, Stretch, Wording
 
 Emphases = Mapping[str, float]  # a name's words; one that is lent or in brackets has an emphasis below 1
 
@@ -14,7 +14,8 @@ ASIDE = 0.25  # the emphasis of a word in an entry's brackets, or lent by an ear
 LESS_LIKELY = 0.95  # factor on the score of a heading, and of one side of an entry's choice
 
 BRACKETED = re.compile(r"[(\[【][^)\]】]*[)\]】]")
-DENIED = re.compile(r"(?<=不伴)[^,]*|未提及[^,]*|,[^,]*除外[^,]*")
+DENIED = re.compile(r"(?<=术不伴)[^,]*|(?<!术)不伴[^,]*|未提及[^,]*|,[^,]*未标明|,[^,]*除外[^,]*")
+SYNONYMS = re.compile(r"\[([^\]]{2,})\]$")  # as in 急性鼻咽炎[感冒]
 LISTED = re.compile("[和、]")
 
 
@@ -41,7 +42,22 @@ def entry_rows(wording: Wording, table: CodeTable) -> list[Row]:
     ]
     lists = [row for row, name in zip(rows, names, strict=True) if LISTED.search(name)]
     choices = [choice for row in rows if "或" in row.words for choice in _choices(row)]
-    return rows + choices + [choice for row in lists for choice in _each_site(wording, row)]
+    others = [
+        row._replace(words=dict.fromkeys(wording.words_of(cut), 1.0), prior=LESS_LIKELY)
+        for row, cut in _synonyms(wording, rows, table.texts)
+    ]
+    return rows + choices + others + [choice for row in lists for choice in _each_site(wording, row)]
+
+
+def _synonyms(wording: Wording, rows: list[Row], names: list[str]) -> Iterator[tuple[Row, list[Stretch]]]:
+    """ICD-10 gives a disease's other names in square brackets."""
+    pairs = [
+        (row, synonym)
+        for row, name in zip(rows, names, strict=True)
+        if (found := SYNONYMS.search(name)) and not wording.having(row.words, Role.ACTION)
+        for synonym in found[1].split("/")
+    ]
+    return zip((row for row, _ in pairs), wording.cut_all(synonym for _, synonym in pairs), strict=True)
 
 
 def _choices(row: Row) -> Iterator[Row]:
@@ -55,7 +71,8 @@ def _choices(row: Row) -> Iterator[Row]:
 
 def _each_site(wording: Wording, row: Row) -> Iterator[Row]:
     """Read the category 肝和肝内胆管继发恶性肿瘤 once with each of its sites."""
-    sites = set(wording.having(row.words, Role.SITE)) - TISSUES - {"肌", "肌腱", "韧带"}
+    stated = (word for word, emphasis in row.words.items() if emphasis == 1)
+    sites = set(wording.having(stated, Role.SITE)) - TISSUES - {"肌", "肌腱", "韧带"}
     if len(sites) > 1 and not wording.having(row.words, Role.ACTION):
         yield from (_without(row, sites - {site}) for site in sorted(sites))
 

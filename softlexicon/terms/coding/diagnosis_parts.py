@@ -10,6 +10,7 @@ from softlexicon.terms.coding.wording import HEADS, Role, Stretch, Wording
 JOINT = re.compile(
     r"[+﹢➕;、,。:?()\[\]【】]|[./](?![0-9])|(?<![0-9])[./]|(?<![不未])(?:合并|并发(?!症)|伴有|伴发|伴|并(?![指趾发]))|侵及|侵犯|累及|浸润至|以及|及|和|与"
     r"|(?<=[肝肺肾脑骨])(?=双?[肝肺肾脑骨]{1,3}(?:多发)?(?:转移|囊肿|功能))"  # 肝肺转移
+    r"|(?<=[癌瘤])(?=[肝肺肾脑骨][^,;。]{0,12}转移)"
 )
 LISTS = {"、", ",", "及", "以及", "和", "与", "/", "+"}
 BINDS = set("性样型状期")  # after a head, these make it describe the next: 高血压性心脏病

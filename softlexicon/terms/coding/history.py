@@ -58,10 +58,10 @@ class History:
     def remember(self, coded: Iterable[tuple[str, list[int]]]) -> None:
         """By their very text, and by their spelling."""
         texts = [(read_name(name).text.strip(), entries) for name, entries in coded]
-        self._count((key, entries) for text, entries in texts for key in _keys(text))
+        self.shares |= self._counted((key, entries) for text, entries in texts for key in _keys(text))
 
     def remember_words(self, names: Iterable[Matched], answers: Iterable[Shares]) -> None:
-        """Let an example hold for the same words in another order, or for the other side."""
+        """Let an example hold for other writings of its words and for the other side, if none differs."""
         keyed: list[tuple[str, list[int]]] = []
         for (_, matches, _), entries in zip(names, answers, strict=True):
             by_part: dict[str, list[int]] = {}
@@ -69,7 +69,8 @@ class History:
                 if SIDES.isdisjoint(self._matcher.rows[entry].words):
                     by_part.setdefault(_words_key(self._nearest(matches, entry)), []).append(entry)
             keyed += by_part.items()
-        self._count(keyed)
+        counted = self._counted(keyed)
+        self.shares |= {key: shares for key, shares in counted.items() if min(shares.values()) == 1}
 
     def answer_to(self, text: str) -> Shares:
         return next(filter(None, map(self.shares.get, _keys(text.strip()))), {})
@@ -88,11 +89,12 @@ class History:
             if answer and set(answer) != set(match.assigned) and not self._is_for_another_site(answer, lent):
                 match.assign({entry: INEXACT * share for entry, share in answer.items()})
 
-    def _count(self, keyed: Iterable[tuple[str, list[int]]]) -> None:
+    def _counted(self, keyed: Iterable[tuple[str, list[int]]]) -> dict[str, Shares]:
         """Keep the usual codes of a name that has had several. A site and a morphology are no rivals."""
         cases: dict[str, list[list[int]]] = {}
         for key, entries in keyed:
             cases.setdefault(key, []).append(entries)
+        shares = {}
         for key, answers in cases.items():
             counts = Counter(entry for entries in answers for entry in entries)
             kinds = {entry: bool(MORPHOLOGY.match(self._matcher.rows[entry].code)) for entry in counts}
@@ -101,7 +103,8 @@ class History:
             usual = {
                 entry: count for entry, count in counts.items() if count == most or 2 * count > len(answers)
             }
-            self.shares[key] = {entry: count / totals[kinds[entry]] for entry, count in usual.items()}
+            shares[key] = {entry: count / totals[kinds[entry]] for entry, count in usual.items()}
+        return shares
 
     def _nearest(self, matches: list[Match], entry: int) -> Match:
         stated, implied = self._matcher.rows[entry].words.keys(), self._matcher.wording.implied

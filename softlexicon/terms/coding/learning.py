@@ -9,10 +9,10 @@ from scipy.sparse import vstack
 
 from softlexicon.terms.coding.features import Candidates, Describer
 from softlexicon.terms.coding.matching import Matched
-from softlexicon.terms.coding.part_scoring import Match
 from softlexicon.terms.coding.matrices import normalised, weighted
 from softlexicon.terms.coding.memory import Labelled, Memory
 from softlexicon.terms.coding.network import Network, fit_network
+from softlexicon.terms.coding.part_scoring import Match
 from softlexicon.terms.coding.rivalry import rivalry
 from softlexicon.terms.coding.units import name_views, ones_at, ones_in
 
@@ -25,6 +25,7 @@ MOST_PARTS = 12  # of a name that is described as one. The work grows with their
 CHUNK = 100  # parts described at once
 PLAUSIBLE = 0.005  # the first network's chance, for a candidate to go on to the second
 MOST_RIVALS = 60  # of one name, which go on
+ENOUGH_COMPOUNDS = 30  # examples with several codes
 FAMILIAR = 8  # examples in a chapter, which is the codes of one first character
 ASSIGNED, ASSIGNED_IF_BEST = 0.45, 0.1
 
@@ -45,13 +46,17 @@ class LearnedRanker:
             [entry.code[0] for entry in describer.matcher.table.entries], return_inverse=True
         )
         self._is_familiar = (np.bincount(chapters, self._memory.uses) >= FAMILIAR)[chapters]
+        # A history of single procedures cannot teach how the parts of one name bear on each other.
+        views = learned.examples.views
+        is_compound = views.is_whole & (np.diff(learned.examples.labels.indptr) > 1)
+        self._parts_at_once = MOST_PARTS if is_compound.sum() >= ENOUGH_COMPOUNDS else 1
 
     def rescore(self, names: Sequence[Matched]) -> None:
         """Put chances in place of the matcher's scores, and assign anew."""
         pieces = [
-            name._replace(matches=name.matches[start : start + MOST_PARTS])
+            name._replace(matches=name.matches[start : start + self._parts_at_once])
             for name in names
-            for start in range(0, len(name.matches), MOST_PARTS)
+            for start in range(0, len(name.matches), self._parts_at_once)
         ]
         for chunk in _chunks(pieces, range(len(pieces))):
             self._rescore([pieces[number] for number in chunk])
@@ -95,7 +100,8 @@ def _described(
     describer: Describer, names: Sequence[Matched], answers: Sequence[Collection[int]], examples: Labelled
 ) -> tuple[Candidates, np.ndarray]:
     """Give the examples' candidates, and which of them are right."""
-    described, numbers = [], []
+    described = []
+    numbers: list[int] = []
     for held_out, remembered in _folds(describer, answers):
         memory = Memory(examples.only(remembered), describer.entries)
         for chunk in _chunks(names, held_out.tolist()):
@@ -127,7 +133,9 @@ def _folds(
 
 def _chunks(names: Sequence[Matched], numbers: Sequence[int]) -> list[list[int]]:
     chunks: dict[int, list[int]] = {}
-    for number, parts in zip(numbers, accumulate(len(names[number].matches) for number in numbers), strict=True):
+    for number, parts in zip(
+        numbers, accumulate(len(names[number].matches) for number in numbers), strict=True
+    ):
         chunks.setdefault(parts // CHUNK, []).append(number)
     return list(chunks.values())
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from softlexicon.terms.coding.code_table import CodeTable
@@ -57,8 +58,10 @@ class Matcher:
             return []
         bracketed, adjoining = found.groups()
         words = wording.read(bracketed or adjoining)
-        if adjoining and wording.having(words, *HEADS, Role.ACTION):  # those sites are another mention's
-            return []
+        if adjoining:  # the sites before a finding or an action are another mention's
+            words = [*takewhile(lambda word: wording.role(word) not in (*HEADS, Role.ACTION), words[::-1])][
+                ::-1
+            ]
         sites = wording.having(words, Role.SITE)
         part.written, part.words, part.is_lent_a_site = sites + part.written, sites + part.words, bool(sites)
         return sites

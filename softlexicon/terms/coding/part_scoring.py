@@ -66,15 +66,16 @@ class PartScorer:
                 scores[entry] = max(score * factor, scores.get(entry, 0))
                 if is_founded:
                     founded.add(entry)
-        listed = [] if approaches or part.is_lent_a_site else self._listed(text, among)
+        listed = [] if approaches or part.is_lent_a_site else self._listed(text, among, scores)
         scores |= {entry: max(0.99, 1 - 0.001 * rank) for rank, entry in enumerate(listed)}
         ranked = sorted(founded.union(listed), key=lambda entry: (-scores[entry], entry))
         return Scored(scores, ranked, listed, rankings[0])
 
-    def _listed(self, text: str, among: np.ndarray | None) -> list[int]:
+    def _listed(self, text: str, among: np.ndarray | None, scores: dict[int, float]) -> list[int]:
+        """Of one name in two chapters, the one that the wording justifies goes first."""
         spelled = self.table.spelled.get(spelling(text), ())
         listed = [entry for entry in spelled if among is None or among[entry]]
-        return sorted(listed, key=lambda entry: self.table.texts[entry] != text)
+        return sorted(listed, key=lambda entry: (self.table.texts[entry] != text, -scores.get(entry, 0)))
 
     def _best(self, ranking: Ranking, text: str) -> Iterator[tuple[int, float, bool]]:
         pairs = set(map("".join, pairwise(f"^{spelling(text)}$")))

@@ -48,7 +48,10 @@ class ProcedureMatcher:
         else:
             ranking = self._scorer.ranker.rank(dict.fromkeys(words, 1.0))
         for index in np.argsort(-ranking.scores, kind="stable")[:5]:
-            entry, score = self._scorer.rows[ranking.rows[index]].entry, INEXACT * float(ranking.scores[index])
+            entry, score = (
+                self._scorer.rows[ranking.rows[index]].entry,
+                INEXACT * float(ranking.scores[index]),
+            )
             if score < MIN_COMBINED_SCORE:
                 break
             if has_own_site:

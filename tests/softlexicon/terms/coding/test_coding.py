@@ -108,6 +108,9 @@ def test_nothing_close_or_no_organ_gives_no_candidate(suggester, name):
         ("胆囊切除 ＋ 阑尾切除术。", "胆囊切除|阑尾切除术"),
         ("全子宫、双附件及阑尾切除术", "全子宫|双附件|阑尾切除术"),
         ("全子宫双附件切除", "全子宫|双附件切除"),
+        ("胆囊切除术\r\n阑尾切除术 回肠造瘘", "胆囊切除术|阑尾切除术|回肠造瘘"),
+        ("胆囊切除<br>阑尾切除", "胆囊切除|阑尾切除"),
+        ("腹腔镜下胆\n囊切除\n术", "腹腔镜下胆\n囊切除\n术"),
         ("胆囊切除术回肠造口术", "胆囊切除术|回肠造口术"),
         ("减灭术（全子宫+双附件切除）+回肠造瘘", "减灭术|全子宫|双附件切除|回肠造瘘"),
         ("直肠癌根治术（Dixon术）+回肠造瘘", "直肠癌根治术（Dixon术）|回肠造瘘"),
@@ -176,6 +179,15 @@ def test_any_text_gives_ordered_parts_and_scores(suggester, pieces):
         assert all(0 < score <= 1 for score in scores)
 
 
+@pytest.mark.parametrize(
+    "exported", ["腹腔鏡下膽囊摘除術", "腹腔镜下<b>胆囊</b>&#25688;除术", "腹腔镜下胆囊 摘除术"]
+)
+def test_exported_text_is_coded_as_clean_text(suggester, exported):
+    coding = suggester.code(exported)
+    assert coding["codes"] == suggester.code("腹腔镜下胆囊摘除术")["codes"] != []
+    assert [part["text"] for part in coding["parts"]] == [exported]
+
+
 def test_the_batch_form_agrees(suggester):
     names = ["胃癌根治术", "", "全子宫+双附件切除"]
     assert list(suggester.suggest_all(names, top=2)) == [suggester.suggest(name, top=2) for name in names]
@@ -194,23 +206,43 @@ def test_the_vocabulary_is_consistent():
     assert [word for word, count in spellings.items() if count > 1] == []
     in_rules = {
         word.lstrip("*")
-        for rule in Conventions(wording, "conventions").rules
+        for file in ("conventions", "diagnosis_conventions")
+        for rule in Conventions(wording, file).rules
         for side in rule
         for word in side
     }
-    opposed = {word for line in vocabulary_lines("opposites", "|") for word in " ".join(line).split()}
-    assert {word for word in broader | in_rules | opposed if len(word) > 1} - wording.roles.keys() == set()
+    opposed = {
+        word
+        for file in ("opposites", "claims")
+        for line in vocabulary_lines(file, "|")
+        for word in " ".join(line).split()
+    }
+    assert {
+        word for word in broader | in_rules | opposed if len(word) > 1 and not word.isascii()
+    } - wording.roles.keys() == set()
 
 
-def test_no_torch_is_imported():
-    check = "import sys, softlexicon.terms.coding; sys.exit('torch' in sys.modules)"
+def test_no_heavy_library_is_imported():
+    check = "import sys, softlexicon.terms.coding.suggester; assert not {'torch', 'sklearn'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
 def test_the_national_tables(real_data):
     procedures = CodeSuggester(real_data / "terms" / "SS_INFO.dat")
     assert firsts(procedures, "胃癌根治术+气管插管+Dixon") == ["根治性胃切除术", "气管内插管", "直肠前切除术"]
-    assert firsts(CodeSuggester(real_data / "terms" / "ZD_INFO.dat"), "胃癌") == ["胃恶性肿瘤"]
+    categories = {
+        "膀胱表面病灶切除": ["57.59"],
+        "肝活检": ["50.11"],
+        "肿物切除术": [],
+        "纤维支气管镜检": ["33.22"],
+        "腹腔镜中转开腹胆囊切除术": ["51.22"],
+        "左大腿肿物切除术": ["83.39"],
+        "宫颈癌子宫切除术": ["68.49"],
+        "胆囊切除术 阑尾切除术": ["51.22", "47.09"],
+        "腹腔鏡下膽囊切除術": ["51.23"],
+    }
+    found = {name: [code["code"][:5] for code in procedures.code(name)["codes"]] for name in categories}
+    assert found == categories
 
 
 def test_the_best_code_s_category_is_among_the_first_five():

@@ -1,5 +1,6 @@
 """The files and rows that code suggestions read, and the `code` command."""
 
+import csv
 import json
 
 import openpyxl
@@ -24,10 +25,10 @@ def codes_of(suggester, name):
     return [code["code"] for code in suggester.code(name)["codes"]]
 
 
-def run(*arguments):
+def run(*arguments, stdin=None):
     app = typer.Typer()
     app.command()(code)
-    return CliRunner().invoke(app, list(arguments), catch_exceptions=False)
+    return CliRunner().invoke(app, list(arguments), stdin, catch_exceptions=False)
 
 
 @pytest.fixture
@@ -120,3 +121,63 @@ def test_the_command_refuses_bad_input_and_writes_nothing(tmp_path, table):
 def test_a_file_with_no_rows_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"a\.csv has no rows"):
         own_aliases(write(tmp_path / "a.csv", "别名,含义\n"))
+
+
+def test_old_codes_are_counted_and_skipped_unless_most_are(caplog):
+    examples = [("小胆", "00.0100+99.9900"), ("割阑尾", "00.0200"), ("旧名", "旧的标准名称")]
+    with pytest.raises(InputError, match="lacks 3 of the examples' 5 codes"):
+        CodeSuggester(TABLE, [*examples, ("另一个", "98.0000")])
+    suggester = CodeSuggester(TABLE, examples)
+    assert "Skipped 2 of the examples' 4 codes" in caplog.text
+    assert codes_of(suggester, "小胆") == ["00.0100"]
+
+
+def test_the_command_reads_standard_input(table):
+    result = run("--code-table", table, stdin="阑尾切除术\n")
+    assert json.loads(result.stdout)["codes"] == [{"code": "00.0200", "name": "阑尾切除术", "score": 1.0}]
+
+
+def test_a_written_table_once_corrected_serves_as_examples(tmp_path, table):
+    names = write(tmp_path / "names.csv", "住院号,手术\n007,胆囊切除+阑尾切除\n008,小胆\n009,天气\n")
+    output = tmp_path / "coded.csv"
+    run(names, "--code-table", table, "--column", "手术", "-o", str(output))
+    rows = list(csv.DictReader(output.read_text("utf-8-sig").splitlines()))
+    assert [row["code_name"] for row in rows] == ["胆囊切除术", "阑尾切除术", "", ""]
+    rows[2]["code"] = "00.0100"
+    with output.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+    suggester = CodeSuggester(table, output)
+    assert codes_of(suggester, "小胆") == ["00.0100"]
+    assert codes_of(suggester, "胆囊切除+阑尾切除") == ["00.0100", "00.0200"]
+
+
+def test_the_command_scores_itself(tmp_path, table):
+    known = write(
+        tmp_path / "known.csv", "名称,编码\n胆囊切除术,00.0100\n阑尾摘除,00.0100+00.0200\n天气,00.0200\n"
+    )
+    report = run(known, "--code-table", table, "--score").stdout
+    assert "Accuracy: 50.0%" in report
+    assert "Precision: 100.0%, recall: 50.0%, F1: 66.7%" in report
+    assert "50.0% of the codes, and 100.0% of those are right" in report
+    held_out = run("--code-table", table, "--examples", known, "--score").stdout
+    assert "Names: 1, of which 0 are among the examples" in held_out
+
+
+def test_a_saved_ranker_serves_as_the_table(tmp_path, table):
+    examples, saved = write(tmp_path / "e.csv", "小胆,00.0100\n"), str(tmp_path / "ranker.safetensors")
+    assert run("--code-table", table, "--examples", examples, "--save", saved).stdout == ""
+    assert json.loads(run("--code-table", saved, stdin="小胆").stdout)["codes"][0]["code"] == "00.0100"
+    with pytest.raises(InputError, match="has learned already"):
+        CodeSuggester(saved, examples)
+    with pytest.raises(InputError, match="not a whole saved ranker"):
+        CodeSuggester(write(tmp_path / "cut.safetensors", "{"))
+
+
+def test_options_pick_the_table_s_columns(tmp_path):
+    crosswalk = write(
+        tmp_path / "x.csv", "甲版编码,甲版名称,乙版编码,乙版名称\nA01.1,阑尾切除,B02.2,阑尾切除术\n"
+    )
+    result = run(
+        "--code-table", crosswalk, "--code-column", "乙版编码", "--name-column", "乙版名称", stdin="阑尾切除"
+    )
+    assert json.loads(result.stdout)["codes"][0]["code"] == "B02.2"
