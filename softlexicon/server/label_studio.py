@@ -15,7 +15,6 @@ from datasets_scripts.errors import InputError
 from datasets_scripts.formats.label_studio import prediction
 from datasets_scripts.records import Record
 from modeling_softlexicon.tagger import MAX_TEXT_LENGTH
-from softlexicon.context.attributes import Context
 from softlexicon.server.jobs import Job
 from softlexicon.server.labelling_setup import Target, read_targets
 from softlexicon.server.service import Service
@@ -54,13 +53,11 @@ class PredictReply(SetupReply):
 
 
 def add_routes(plain: APIRouter, jobs: APIRouter, service: Service) -> None:
-    kind_of = Context(service.options.cues).kind_of
-
     @lru_cache(maxsize=32)
     def targets_of(setup: str) -> list[Target] | str:
         """Give the targets, or why there are none. Label Studio shows no reply's message, so it is logged."""
         try:
-            targets = read_targets(setup, service.labels, kind_of)
+            targets = read_targets(setup, service.labels, service.annotator.context.kind_of)
         except InputError as error:
             logger.warning("Label Studio: %s", error)
             return str(error)

@@ -4,6 +4,7 @@ import asyncio
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pydantic_core
 from starlette.exceptions import HTTPException
 
 from datasets_scripts.formats.writing import to_json
@@ -55,9 +56,17 @@ class Lane:
     def _outcomes(self, jobs: list[Job]) -> list[bytes | Exception]:
         """A job that fails does not take its batch mates with it."""
         try:
-            return [to_json(reply).encode() for reply in replies_to(self.annotator, jobs)]
+            return [_encoded(reply) for reply in replies_to(self.annotator, jobs)]
         except Exception as error:
             return [error] if len(jobs) == 1 else [self._outcomes([job])[0] for job in jobs]
+
+
+def _encoded(reply: object) -> bytes:
+    """pydantic's writer is five times as fast as ours, but refuses half of a surrogate pair."""
+    try:
+        return pydantic_core.to_json(reply, inf_nan_mode="null")
+    except pydantic_core.PydanticSerializationError:
+        return to_json(reply).encode()
 
 
 def open_lanes(annotator: Annotator) -> list[Lane]:

@@ -1,18 +1,17 @@
 """A warm annotator, and what it can be asked."""
 
-import hashlib
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 from starlette.exceptions import HTTPException
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
+from datasets_scripts.quoting import visible
 from softlexicon.annotation.annotator import Annotator
 from softlexicon.annotation.options import Options, Stages
 from softlexicon.annotation.tagging import Lot
-from softlexicon.checkpoints.locating import locate
 from softlexicon.context.dates import read_date
 from softlexicon.server.jobs import Job
 from softlexicon.server.lanes import open_lanes
@@ -31,11 +30,12 @@ class Service:
     """Everything is built and run once here, so that the first request is as quick as any."""
 
     def __init__(self, model: PathLike, options: Options | None = None) -> None:
-        folder = locate(model)
-        self.annotator = Annotator(folder, options)
+        self.annotator = Annotator(model, options)
         self.options = self.annotator.options
         self.labels = list(self.options.labels or self.annotator.tagger.labels)
-        self.version = _version(folder, self.options)
+        # Label Studio asks again about a task only when the version has changed.
+        stamp = zlib.crc32(ascii(self.annotator.stamp()).encode())
+        self.version = visible(f"{self.annotator.folder.resolve().name}-{stamp:08x}")
         self.offered = Stages(context=True, codes=self.options.stages.codes)
         with suppress(InputError):  # the model's lexicon may have no typed words
             self.annotator.finish([], Stages(elements=True))
@@ -65,11 +65,3 @@ class Service:
             except (KeyError, InputError):
                 message = f"records[{number}].{column}: Input should be a day, as in 2019-04-16, or null."
                 raise HTTPException(422, message) from None
-
-
-def _version(folder: Path, options: Options) -> str:
-    """Label Studio asks again about a task only when this has changed."""
-    with (folder / "model.safetensors").open("rb") as weights:
-        digest = hashlib.file_digest(weights, "sha256")
-    digest.update(ascii(options).encode())
-    return f"{folder.resolve().name}-{digest.hexdigest()[:8]}"

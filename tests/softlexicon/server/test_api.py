@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from huggingface_hub import InferenceClient, constants
 from huggingface_hub.errors import HfHubHTTPError
+from hypothesis import given
+from hypothesis import strategies as st
 
 from softlexicon.annotation.options import Options
 from softlexicon.server.service import Service
@@ -21,17 +23,17 @@ def test_eight_clients_at_once_get_the_command_lines_records(
     client, command, checkpoint, code_table, records, hard_texts, tmp_path
 ):
     texts = [*(record["text"] for record in records[:80]), *hard_texts, SENTENCE * 200, "胃癌\ud83d"]
-    given = [{"id": number, "text": text} for number, text in enumerate(texts)]
-    (tmp_path / "notes.jsonl").write_text("\n".join(map(json.dumps, given)))
+    sent = [{"id": number, "text": text} for number, text in enumerate(texts)]
+    (tmp_path / "notes.jsonl").write_text("\n".join(map(json.dumps, sent)))
     printed = command("predict", checkpoint, tmp_path / "notes.jsonl", "--code-table", code_table)
     expected = [json.loads(line) for line in printed.split("\n")[:-1]]
     with ThreadPoolExecutor(8) as pool:
-        replies = pool.map(lambda record: post(client, "/annotate", records=[record]).json(), given)
+        replies = pool.map(lambda record: post(client, "/annotate", records=[record]).json(), sent)
     served = [record for reply in replies for record in reply["records"]]
     assert [record.pop("entities") for record in served] == approximately(
         record.pop("entities") for record in expected
     )
-    assert served == expected == given
+    assert served == expected == sent
 
 
 def test_the_inference_client_works_unchanged(client, ner, monkeypatch):
@@ -66,8 +68,8 @@ def test_a_request_chooses_its_stages(client, stages, added):
 
 
 def test_the_clients_own_entities_are_described(client):
-    given = {"text": "未行阑尾切除术", "entities": [{"start": 2, "end": 6, "label": "手术", "by": "me"}]}
-    [entity] = post(client, "/describe", records=[given]).json()["records"][0]["entities"]
+    sent = {"text": "未行阑尾切除术", "entities": [{"start": 2, "end": 6, "label": "手术", "by": "me"}]}
+    [entity] = post(client, "/describe", records=[sent]).json()["records"][0]["entities"]
     assert (entity["end"], entity["by"], entity["attributes"]["assertion"]) == (6, "me", "absent")
     assert entity["codes"][0]["code"] == "47.0900"
 
@@ -164,3 +166,21 @@ def test_the_examples_in_the_description_work(client):
         fields = spec["components"]["schemas"][name]["properties"]
         body = {name: field["examples"][0] for name, field in fields.items()}
         assert client.post(path, json=body).status_code == 200, path
+
+
+PIECES = st.sampled_from(
+    [OPERATION, "未", "+", "（", "\r\n", "<br>", "&lt;", " ", "\x00", "\ud83d", "2019年"]
+)
+TEXTS = st.lists(PIECES | st.characters(), min_size=1, max_size=8).map("".join)
+
+
+@given(TEXTS, st.data())
+def test_any_text_is_answered(client, text, data):
+    text = json.loads(json.dumps(text))  # joins halves of a pair, as the server will
+    start = data.draw(st.integers(0, len(text) - 1))
+    entity = {"start": start, "end": data.draw(st.integers(start + 1, len(text))), "label": "手术"}
+    record = {"text": text, "entities": [entity], "column": text}
+    for path in ("/annotate", "/describe"):
+        assert post(client, path, records=[record], elements=True).json()["records"][0]["text"] == text
+    assert post(client, "/code", names=[text]).json()["names"][0]["name"] == text
+    assert post(client, "/view", text=text, language="zh").status_code == 200
