@@ -66,19 +66,20 @@ class _Store:
         rows = [(counts, number, to_json(mentions)) for counts, mentions in tables.items()]
         self.database.executemany("INSERT INTO notes VALUES (?, ?, ?)", rows)
 
-    def facts(self) -> Iterator[list[object]]:
+    def facts(self) -> Iterator[Sequence[object]]:
         return self._rows(are_facts=True)
 
-    def others(self) -> Iterator[list[object]]:
+    def others(self) -> Iterator[Sequence[object]]:
         yield from self._rows(are_facts=False)
         yield from ([*stay, *_NOTHING_FOUND] for stay in self.numbers if stay not in self.mentioned)
 
-    def _rows(self, are_facts: bool) -> Iterator[list[object]]:
+    def _rows(self, are_facts: bool) -> Iterator[Sequence[object]]:
         stays = list(self.numbers)
         query = "SELECT stay, mentions FROM notes WHERE is_fact = ? ORDER BY stay, rowid"
         for number, notes in groupby(self.database.execute(query, [are_facts]), itemgetter(0)):
             mentions = (Mention(*mention) for _, stored in notes for mention in json.loads(stored))
-            yield from ([*stays[number], *fact.values()] for fact in facts_of(mentions))
+            for fact in facts_of(mentions, self.context.kind_of):
+                yield [*stays[number], *fact.values()]
 
 
 def _write(facts: Sheet, others: Sheet, path: Path | None, form: str) -> None:

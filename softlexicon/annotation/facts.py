@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, TypedDict, cast
@@ -81,7 +81,7 @@ def mentions_of(record: Record, entity: Entity) -> Iterator[Mention]:
         )
 
 
-def facts_of(mentions: Iterable[Mention]) -> Iterator[Fact]:
+def facts_of(mentions: Iterable[Mention], kind_of: Callable[[str], str]) -> Iterator[Fact]:
     """Join the mentions that agree in type, code or else wording, assertion, subject and time."""
     by_time: dict[tuple[str, ...], dict[str, _Tally]] = {}
     for mention in mentions:
@@ -91,7 +91,10 @@ def facts_of(mentions: Iterable[Mention]) -> Iterator[Fact]:
         if mention.time not in tallies:
             tallies[mention.time] = _Tally(mention)
         tallies[mention.time].add(mention)
-    for tallies in by_time.values():
+    for (label, *_), tallies in by_time.items():
+        # An illness goes on, whereas an operation or a dose is another event each time.
+        if kind_of(label) == "disease" and "past" in tallies and "current" in tallies:
+            tallies["current"].absorb(tallies.pop("past"))
         # A mention of unknown time is no sign of a further event.
         if "" in tallies and (timed := tallies.get("current") or tallies.get("past")):
             timed.absorb(tallies.pop(""))

@@ -10,7 +10,15 @@ from typing import NamedTuple, cast
 from softlexicon.reports.details import Details, details_of
 
 HUES = (272, 214, 318, 20, 84, 148, 42, 242, 188, 356)
-_HUE_SEED = 4  # gives the starter corpus's six types a hue each, whichever of them a text has
+_STARTER_HUES = {
+    "疾病和诊断": 356,
+    "症状": 318,
+    "手术": 214,
+    "药物": 272,
+    "解剖部位": 148,
+    "影像检查": 188,
+    "实验室检验": 42,
+}
 
 
 class Mark(NamedTuple):
@@ -69,7 +77,7 @@ def hues_for(labels: Iterable[str]) -> dict[str, int]:
     free: list[int] = []
     for label in sorted(set(labels)):
         free = free or list(HUES)
-        first = zlib.crc32(ascii(label).encode(), _HUE_SEED) % len(HUES)
+        first = HUES.index(_STARTER_HUES.get(label, HUES[zlib.crc32(ascii(label).encode()) % len(HUES)]))
         hues[label] = next(hue for hue in HUES[first:] + HUES[:first] if hue in free)
         free.remove(hues[label])
     return hues

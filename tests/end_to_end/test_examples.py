@@ -35,6 +35,7 @@ def test_fine_tune_with_trainer(run_example, checkpoint, tmp_path):
 def test_from_notes_to_codes(run_example, checkpoint, tmp_path):
     printed = run_example("from_notes_to_codes.py", checkpoint, tmp_path)
     assert "腹腔镜下/App 胆囊/Ana 切除术/Lea" in printed
+    assert "003 腹腔镜下胆囊切除术 planned" in printed and printed.count("A.01") == 1
     assert all(code in printed for code in ("A.01", "B.01", "B.02"))
     assert "全子宫+双附件切除术" in softlexicon.load(tmp_path).tokenizer.lexicon.words
 

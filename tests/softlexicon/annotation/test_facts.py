@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 NOTES = """住院号,入院日期,现病史,既往史
-007,2024-03-04,胃癌入院。2024-03-09查CEA 4.1ng/ml。2024-03-06行胆囊切除术。,否认高血压。
+007,2024-03-04,胃癌入院。2024-03-09查CEA 4.1ng/ml。2024-03-06行胆囊切除术。,否认高血压。2023年确诊胃癌。
 B,2024-03-05,其父患胃癌。,
 C,2024-03-05,一般情况可。,
 007,2024-03-04,2024-03-05查CEA 12.5ng/ml。2024-03-07行胆囊摘除术。2024-03-08确诊胃癌。,2010年行胆囊切除术。
@@ -30,7 +30,7 @@ def test_each_stay_gets_one_row_a_fact_wherever_its_notes_lie(predict):
     facts, other = ([dict(zip(head, row, strict=True)) for row in rows] for head, *rows in sheets.values())
     assert list(sheets) == ["facts", "other"]
     assert picked(facts, "住院号 term code time first_date mentions other_terms") == [
-        ("007", "胃癌", None, "current", "2024-03-08", 2, None),
+        ("007", "胃癌", None, "current", "2023", 3, None),
         ("007", "CEA", None, "current", "2024-03-05", 2, None),
         ("007", "胆囊切除术", "51.22", "current", "2024-03-06", 2, "胆囊摘除术"),
         ("007", "胆囊切除术", "51.22", "past", "2010", 1, None),
@@ -38,6 +38,7 @@ def test_each_stay_gets_one_row_a_fact_wherever_its_notes_lie(predict):
     assert facts[1]["values"] == "12.5 ng/ml (2024-03-05); 4.1 ng/ml (2024-03-09)"
     assert picked(facts, "evidence source")[3] == ("2010年行胆囊切除术。", "notes.csv, line 5, 既往史")
     assert picked(other, "住院号 term assertion subject mentions") == [
+        ("007", "胃", "present", "patient", 1),
         ("007", "胃", "present", "patient", 2),
         ("007", "高血压", "absent", "patient", 1),
         ("B", "胃癌", "present", "other", 1),

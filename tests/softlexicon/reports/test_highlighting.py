@@ -41,7 +41,7 @@ def test_labels_get_different_hues_while_there_are_enough():
 
 
 def test_the_usual_types_keep_their_hues_from_text_to_text():
-    together = hues_for(["疾病和诊断", "手术", "药物", "解剖部位", "影像检查", "实验室检验"])
+    together = hues_for(["疾病和诊断", "症状", "手术", "药物", "解剖部位", "影像检查", "实验室检验"])
     assert together == {label: hues_for([label])[label] for label in together}
 
 
