@@ -147,12 +147,22 @@ class Describer:
             np.log(np.bincount(views.owners))[pairs.names],
             *(values[view] for values in (familiarity, sizes) for view in (whole_view, part_view)),
             *self._traits[:, pairs.entries],
+            *self._unfounded(names, pairs),
         ]
         rivals = 2 * part_view + self.is_morphology[pairs.entries]
         behind = [_behind_the_best(graded[0::2], pairs.names), _behind_the_best(graded[1::2], rivals)]
         features = np.vstack([graded, *behind, np.array(plain, np.float32)]).T
         shared = weighted(common[pairs.whole(np.arange(len(pairs.view)))], self.rarities)
         return Candidates(pairs.names, pairs.entries, (part_view - whole_view - 1).clip(0), features, shared)
+
+    def _unfounded(self, names: Sequence[Matched], pairs: Pairs) -> np.ndarray:
+        """Tell for each pair whether the entry's words, and its code, claim what the name does not say."""
+        by_name = np.split(pairs.entries, pairs.names.searchsorted(range(1, len(names))))
+        verdicts = []
+        for name, entries in zip(names, by_name, strict=True):
+            words = (word for match in name.matches for word in match.reworded + match.part.words)
+            verdicts.append(self.matcher.claims.unfounded(self.matcher.wording.implied(words), entries))
+        return np.hstack(verdicts)
 
     def _by_wording(self, names: Sequence[Matched]) -> tuple[csr_array, csr_array]:
         """Give the matcher's scores for each view, and the entries that it assigns."""

@@ -113,14 +113,12 @@ class History:
         )
 
     def _is_for_another_site(self, answer: Shares, lent: list[str]) -> bool:
-        """A rectum's 腺癌 in the examples says nothing of a stomach's."""
+        """After (胃窦), 腺癌 is not the name that the examples code as a rectum's, or with no site."""
         wording = self._matcher.wording
         sites = [
             site for entry in answer for site in wording.having(self._matcher.rows[entry].words, Role.SITE)
         ]
-        return bool(lent and sites) and not any(
-            wording.related(ours, theirs) for ours in lent for theirs in sites
-        )
+        return bool(lent) and not any(wording.related(ours, theirs) for ours in lent for theirs in sites)
 
 
 def _keys(text: str) -> list[str]:

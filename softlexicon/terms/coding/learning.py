@@ -91,9 +91,10 @@ def learn(describer: Describer, names: Sequence[Matched], answers: Sequence[Coll
     examples = _labelled(describer, names, answers)
     candidates, right = _described(describer, names, answers, examples)
     caution = max(1.0, AMPLE / len(names))
-    first = fit_network(candidates.features, right, epochs=4, decay=0.01 * caution)
+    first = fit_network(candidates.features, right, candidates.names, epochs=4, decay=0.01 * caution)
     places, features = _second_look(describer, candidates, first.chances(candidates.features))
-    return Learned(examples, first, fit_network(features, right[places], epochs=10, decay=0.15 * caution))
+    second = fit_network(features, right[places], candidates.names[places], epochs=12, decay=0.12 * caution)
+    return Learned(examples, first, second)
 
 
 def _described(

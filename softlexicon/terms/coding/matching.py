@@ -28,7 +28,7 @@ class Matcher:
     def __init__(self, table: CodeTable, aliases: Sequence[tuple[str, str]] = ()) -> None:
         self.table, self.wording = table, bundled_wording()
         scorer = PartScorer(self.wording, table)
-        self.rows, self.index = scorer.rows, scorer.ranker.index
+        self.rows, self.index, self.claims = scorer.rows, scorer.ranker.index, scorer.ranker.claims
         self._diagnoses = DiagnosisMatcher(scorer, aliases)
         self._usual = self._diagnoses if scorer.is_of_diagnoses else ProcedureMatcher(scorer, aliases)
 

@@ -11,7 +11,7 @@ from softlexicon.terms.coding.parts import Name, Part
 from softlexicon.terms.coding.procedure_parts import ProcedureSplitter
 from softlexicon.terms.coding.wording import Role
 
-MIN_SCORE = 0.42  # for a code to be assigned
+MIN_SCORE = 0.47  # for a code to be assigned
 MIN_COMBINED_SCORE = 0.68
 
 

@@ -92,7 +92,7 @@ class Ranker:
     def __init__(self, wording: Wording, rows: Sequence[Row], weighing: Weighing) -> None:
         self._wording, self._weighing = wording, weighing
         self.index = index = WordIndex(wording, [row.words for row in rows])
-        self._claims = Claims([row.code for row in rows], index.rows_with)
+        self.claims = Claims([row.code for row in rows], index.rows_with)
         self._priors = np.array([row.prior for row in rows])
         self._role_bits = np.array([self._bits_of(word) if word else 0 for word in index.ids], np.int16)
         self._stated = np.where(index.emphases == 1, index.words, 0)
@@ -141,9 +141,9 @@ class Ranker:
             scores *= self._site_factor(sites, shortlist)
         if TISSUES.issuperset(sites):
             scores[self._guesses_site(name, sites, shortlist)] = 0
-        scores[self._claims.opposed(implied, rows)] = 0
+        scores[self.claims.opposed(implied, rows)] = 0
 
-        by_word, by_code = self._claims.unfounded(implied, rows)
+        by_word, by_code = self.claims.unfounded(implied, rows)
         unwritten = self._kinds_among(justifies < FOUNDED, stated) & self._weighing.must_be_written > 0
         unfounded = by_word | unwritten | (by_code & (justified < ALL_WRITTEN))
         scores[unfounded] *= UNFOUNDED
