@@ -2,14 +2,12 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from typing import cast
 
 from datasets_scripts.corpora.mixing import mixed
 from datasets_scripts.corpora.named import load_named
 from datasets_scripts.corpus import Corpus, Reading, read_corpus
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
-from datasets_scripts.records import Record
 from datasets_scripts.splits import PARTS, Split, deal
 
 logger = logging.getLogger(__name__)
@@ -75,8 +73,8 @@ def dealt(whole: Corpus, split: Split, reported: str = "train") -> dict[str, Cor
     """The notes of the whole go with the part that the caller reports on."""
     parts = {name: Corpus(records) for name, records in deal(whole.records, split).items()}
     if whole.detailed:
-        for name, records in deal(cast(list[Record], whole.detailed), split).items():
-            parts[name].detailed += map(dict, records)
+        for name, records in deal(whole.detailed, split).items():
+            parts[name].detailed = records
     if reported in parts:
-        parts[reported].notes = whole.notes
+        parts[reported].notes, parts[reported].understood = whole.notes, whole.understood
     return parts

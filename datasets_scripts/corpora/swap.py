@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from datasets_scripts.formats.collecting import Corpus
 from datasets_scripts.records import Record
@@ -24,17 +23,16 @@ def count_swapped(records: Iterable[Record]) -> int:
 def unswapped(corpus: Corpus) -> Corpus:
     """Exchange the characters back in every text. Offsets stay as they are."""
 
-    def restored(record: Any) -> Any:
+    def restored(record: Record) -> Record:
         text = record["text"].translate(SWAP)
-        entities = [
-            {**entity, "word": text[entity["start"] : entity["end"]]} if "word" in entity else entity
-            for entity in record["entities"]
-        ]
+        entities = [entity.copy() for entity in record["entities"]]
+        for entity in entities:
+            if "word" in entity:
+                entity["word"] = text[entity["start"] : entity["end"]]
         return {**record, "text": text, "entities": entities}
 
-    result = Corpus(
-        list(map(restored, corpus.records)), corpus.notes.copy(), list(map(restored, corpus.detailed))
-    )
+    records, detailed = (list(map(restored, own)) for own in (corpus.records, corpus.detailed))
+    result = Corpus(records, corpus.notes.copy(), detailed, corpus.understood)
     changed = sum(old != new for old, new in zip(corpus.records, result.records, strict=True))
     result.note("texts with 上下, 左右 and 双两 swapped back", changed)
     return result

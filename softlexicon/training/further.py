@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from softlexicon.checkpoints.loading import SoftLexiconPipeline
 from softlexicon.evaluation.scoring import compare, spans_of
 from softlexicon.training.examples import flags
 from softlexicon.training.lookalikes import open_stretches
-from softlexicon.training.nesting import Pair, holds, nesting_pairs
+from softlexicon.training.nesting import Pair, SpanIndex, holds, nesting_pairs
 from softlexicon.training.parts import Parts
 from tokenization_lexicon.lexicon import MAX_WORD_LENGTH, Lexicon
 
@@ -92,7 +92,7 @@ def _rehearsed(records: list[Record], predicted: list[Record], known: set[str]) 
         unreviewed = flags(record.get("unreviewed", ()), len(text))
         unknown = [[start, end] for start, end, _ in marked_words.find(text) if unreviewed[start:end].all()]
         unknown += stretches
-        entities, spans = list(record["entities"]), spans_of(record)
+        entities, spans = list(record["entities"]), SpanIndex(spans_of(record))
         for entity in prediction["entities"]:
             start, end, label = entity["start"], entity["end"], entity["label"]
             is_open = label in unmarked or unreviewed[start:end].all()
@@ -107,11 +107,10 @@ def _rehearsed(records: list[Record], predicted: list[Record], known: set[str]) 
         )
 
 
-def _fits(span: Span, marked: Iterable[Span], pairs: Collection[Pair]) -> bool:
+def _fits(span: Span, marked: SpanIndex, pairs: Collection[Pair]) -> bool:
     """A prediction may overlap a marked entity only by nesting in a way that has been seen."""
     return all(
         (holds(span, other) and (span[2], other[2]) in pairs)
         or (holds(other, span) and (other[2], span[2]) in pairs)
-        for other in marked
-        if other[0] < span[1] and span[0] < other[1]
+        for other in marked.overlapping(span)
     )

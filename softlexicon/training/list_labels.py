@@ -22,6 +22,7 @@ from softlexicon.lexicons.characters import simplify
 from softlexicon.training.examples import flags, stretches_of
 from softlexicon.training.further import SURE
 from softlexicon.training.lookalikes import SITE, SYMPTOM, Segmenter, Word, lookalikes, marked_types
+from softlexicon.training.nesting import SpanIndex
 from tokenization_lexicon.lexicon import Lexicon, Piece
 
 LONG_MATCH = 6  # characters; such a match is seldom part of a longer term
@@ -45,8 +46,12 @@ def label_by_lists(texts: list[str], terms: list[Term], start: SoftLexiconPipeli
     for record, spans, alike, prediction in zip(
         records, matches, lookalikes(words, matches), predicted, strict=True
     ):
-        longer = [(each["start"], each["end"]) for each in prediction["entities"] if each["score"] >= SURE]
-        clear = [span for span in spans if span[2] and _stands_clear(span, alike, longer)]
+        sure = SpanIndex(
+            (each["start"], each["end"], each["label"])
+            for each in prediction["entities"]
+            if each["score"] >= SURE
+        )
+        clear = [span for span in spans if span[2] and _stands_clear(span, alike, sure)]
         record["entities"] = [Entity(start=first, end=end, label=label) for first, end, label in clear]
         record["unreviewed"] = stretches_of(alike & ~flags((span[:2] for span in clear), len(alike)))
     _report(records, {name for term in terms for name in term[2]})
@@ -60,11 +65,12 @@ def _whole_words(found: list[Piece], words: list[Word], lexicon: Lexicon) -> lis
     return keep_longest((start, end, types[0] if len(types) == 1 else "") for start, end, types in typed)
 
 
-def _stands_clear(span: Span, alike: np.ndarray, entities: list[tuple[int, int]]) -> bool:
+def _stands_clear(span: Span, alike: np.ndarray, predicted: SpanIndex) -> bool:
     start, end, _ = span
+    entities = [other[:2] for other in predicted.overlapping(span)]
     if (start, end) in entities:
         return True
-    if any(first < end and start < after and (first < start or end < after) for first, after in entities):
+    if any(first < start or end < after for first, after in entities):
         return False
     has_neighbour = alike[max(start - 1, 0) : start].any() or alike[end : end + 1].any()
     return end - start >= LONG_MATCH or not has_neighbour

@@ -1,6 +1,6 @@
 """Entities that lie inside others, dealt among a model's layers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from datasets_scripts.records import Record
@@ -15,6 +15,19 @@ Pair = tuple[str, str]  # the labels of an entity and of one inside it
 
 def holds(outer: Span, inner: Span) -> bool:
     return outer[0] <= inner[0] and inner[1] <= outer[1] and outer[:2] != inner[:2]
+
+
+class SpanIndex:
+    """Finds the spans that overlap one, in time that does not grow with the text."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._at = defaultdict[int, list[Span]](list)
+        for span in spans:
+            for place in range(span[0], span[1]):
+                self._at[place].append(span)
+
+    def overlapping(self, span: Span) -> set[Span]:
+        return {other for place in range(span[0], span[1]) for other in self._at.get(place, ())}
 
 
 def _families(spans: Iterable[Span]) -> Iterator[tuple[Span, list[Span]]]:

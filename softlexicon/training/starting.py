@@ -4,7 +4,6 @@ import copy
 import logging
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
-from typing import Any
 
 import torch
 
@@ -101,7 +100,7 @@ def own_rows(model: Model, table: str, vocabulary: Vocabulary) -> range:
 
 @torch.no_grad()
 def grown_model(
-    start: Start, vocabulary: Vocabulary, labels: list[str], layers: int, settings: dict[str, Any]
+    start: Start, vocabulary: Vocabulary, labels: list[str], layers: int, settings: dict[str, object]
 ) -> tuple[LexiconTokenizer, Model]:
     """Carry a pipeline's weights over to a larger vocabulary. A new item starts as what stood for it."""
     old = start.pipeline
@@ -128,7 +127,10 @@ def grown_model(
     weights["embeddings.character_rows"] = torch.from_numpy(vocabulary.character_rows())
     model = Model(config)
     model.load_state_dict(weights)
-    layers = settings.get("entity_layers", max(layers, config.entity_layers if start.is_comparable else 1))
+    if isinstance(chosen := settings.get("entity_layers"), int):
+        layers = chosen
+    elif start.is_comparable:
+        layers = max(layers, config.entity_layers)
     if labels != sorted(model.crf.labels) or layers != config.entity_layers:
         model.relabel(labels, layers)
         _lend(old.model, model, start.likes)
