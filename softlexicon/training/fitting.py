@@ -86,6 +86,7 @@ def fit(material: Material, stage: Stage) -> Fitted:
         )
     model.config.update({CONFIG_KEY: parts.split._asdict() if parts.split else None})
     pipeline = starting.pipeline_on(arguments.device, model, tokenizer)
+    start_weights = _weights_to_blend(model, stage)
     trainee, update_model = starting.split_off_trainee(model, vocabulary)
     _freeze(model, trainee, vocabulary, recipe, arguments.bf16)
 
@@ -115,8 +116,27 @@ def fit(material: Material, stage: Stage) -> Fitted:
     if material.lexicon.later_terms:
         tokenizer.add_words(material.lexicon.later_terms)
     scores = score_dev()
+    if start_weights:
+        for name, weight in model.state_dict().items():
+            if weight.is_floating_point():
+                weight.lerp_(start_weights[name], recipe.start_share)
+        blended = score_on(parts.dev, pipeline)
+        scores = blended if blended["f1"] + parts.slack >= scores["f1"] else score_dev()
     processes.wait_for_all()
     return Fitted(pipeline, scores, round(trainer.state.epoch))
+
+
+def _weights_to_blend(model: starting.Model, stage: Stage) -> dict[str, torch.Tensor]:
+    """A little data leads a model too far, and one part of the way back is better than either end.
+
+    That does not hold where a label or a layer is new, since the start knows nothing of it.
+    """
+    if not stage.start or not stage.recipe.start_share:
+        return {}
+    old = stage.start.pipeline.model
+    if set(model.crf.labels) - set(old.crf.labels) or len(model.crfs) > len(old.crfs):
+        return {}
+    return {name: weight.clone() for name, weight in model.state_dict().items()}
 
 
 def _freeze(

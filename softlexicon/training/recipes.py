@@ -48,6 +48,7 @@ class Recipe:
     teacher_share: float = 1.0
     taught_characters: int = 5_000_000
     keep_better_start: bool = True
+    start_share: float = 0.4
     config: dict[str, Any] = field(default_factory=dict)
     arguments: dict[str, Any] = field(default_factory=dict)
 
@@ -62,7 +63,8 @@ DEFAULT = {
     "warmup_steps": 0.03,
     "max_grad_norm": 5.0,
 }
-FURTHER = {"learning_rate": 2e-3, "min_steps": 200}
+FURTHER = {"learning_rate": 3e-3, "per_device_train_batch_size": 16, "epochs": 15, "min_steps": 120}
+NEW_LABEL_SET = {"learning_rate": 6e-3, "dropout": 0.35, "hint_share": 0.05, "min_steps": 180}
 FROM_LISTS = {"epochs": 8, "min_steps": 400, "taught_characters": 2_000_000}
 PAPER = {"count_exponent": 1.0, "use_bigrams": False, "min_steps": 0, "hint_share": 0.0, "warmup_steps": 0}
 PAPER |= {"character_dropout": 0.0, "word_dropout": 0.0, "patience": 5, "adversarial_push": 0.0}
@@ -131,4 +133,12 @@ def make_recipe(preset: str, settings: Mapping[str, object], purpose: Mapping[st
         raise InputError("label_smoothing_factor does not apply to a CRF. Leave it out.")
     if recipe.epochs < 1 or not 0 < recipe.dev_share < 1 or recipe.segment_length < 1:
         raise InputError("epochs and segment_length must be at least 1, and dev_share between 0 and 1.")
+    if not 0 <= recipe.start_share < 1:
+        raise InputError("start_share must be at least 0 and less than 1.")
     return recipe
+
+
+def purpose_of(is_further: bool, has_new_label_set: bool, is_from_lists: bool) -> dict[str, object]:
+    """The values that differ from those of a training from scratch."""
+    cases = (is_further, FURTHER), (has_new_label_set, NEW_LABEL_SET), (is_from_lists, FROM_LISTS)
+    return {name: value for applies, values in cases if applies for name, value in values.items()}

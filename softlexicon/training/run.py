@@ -21,7 +21,7 @@ from softlexicon.training.lexicon_sources import read_sources
 from softlexicon.training.parts import choose_split, read_parts
 from softlexicon.training.preparing import parts_from_lists, prepare
 from softlexicon.training.raw_text import Paths
-from softlexicon.training.recipes import FROM_LISTS, FURTHER, PRESETS, make_recipe
+from softlexicon.training.recipes import PRESETS, Recipe, make_recipe, purpose_of
 from softlexicon.training.trainer import make_arguments
 from softlexicon.training.verdict import better_of
 from softlexicon.training.work_folder import require_same_run, work_folder_of, working_beside
@@ -84,11 +84,7 @@ def train(
         raise InputError("Give labelled data, or typed term lists with unlabelled text.")
     _check_options(bool(unlabeled), bool(teachers), distill, save_teacher, from_model, keep_labels)
     require_free_folder(output)
-    purpose = {**(FURTHER if from_model else {}), **(FROM_LISTS if data is None else {})}
-    teacher_recipes = distillation.teacher_recipes(settings, purpose) if distill else []
-    if distill:
-        settings = distillation.student_settings(settings, "encoder" in PRESETS.get(preset, ()))
-    recipe = make_recipe(preset, settings, purpose)
+    *_, recipe = _recipes(preset, settings, purpose_of(bool(from_model), False, data is None), distill)
     make_arguments(recipe, work_folder_of(output), seed)  # joins the other processes, if there are any
     with working_beside(output, resume) as work:
         earlier = [*filter(None, [from_model]), *teachers]
@@ -102,6 +98,8 @@ def train(
             unlabeled, sources, dev, test, dealing, old, recipe.taught_characters, seed
         )
         material, start = prepare(parts, unlabeled, sources, old, keep_labels)
+        purpose = purpose_of(bool(start), bool(start and not start.is_comparable), data is None)
+        *teacher_recipes, recipe = _recipes(preset, settings, purpose, distill)
         recipes = [asdict(each) for each in (recipe, *teacher_recipes)]
         words = [sources.names, sources.own_terms, sources.built.vocabulary.layout()]
         require_same_run(
@@ -161,6 +159,16 @@ def _check_options(
         raise InputError("--save-teacher keeps the BERT that --distill trains. Add --distill.")
     if save_teacher:
         require_free_folder(save_teacher)
+
+
+def _recipes(
+    preset: str, settings: Mapping[str, object], purpose: Mapping[str, object], distill: bool
+) -> list[Recipe]:
+    """One for each stage, the student's last."""
+    if not distill:
+        return [make_recipe(preset, settings, purpose)]
+    own = distillation.student_settings(settings, "encoder" in PRESETS.get(preset, ()))
+    return [*distillation.teacher_recipes(settings, purpose), make_recipe(preset, own, purpose)]
 
 
 def _digest(texts: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from datasets_scripts.corpora.selection import load_splits
 from softlexicon.evaluation.labels import relabel
 from softlexicon.training.examples import Segment, flags
 from softlexicon.training.targets import Targets
-from tests.support.training import same_weights
+from tests.support.training import same_weights, weights
 
 NAMES = [
     {"text": f"见鑫淼{end}", "entities": [{"start": 1, "end": 3, "label": "人名"}]} for end in "甲乙丙丁"
@@ -73,6 +73,20 @@ def test_what_the_data_leaves_unknown_is_not_unlearned(checkpoint, ner, records,
     before, after = (scores_of(model, records[::10], others)["f1"] for model in (checkpoint, tmp_path / "m"))
     assert after > before - 0.06 > 0.4
     assert "before training" in caplog.text
+
+
+def test_the_result_lies_between_the_start_and_the_trained_weights(checkpoint, records, tmp_path):
+    no_mentions = [{"text": "好", "entities": []}]
+    for name, share in ("trained", 0), ("blended", 0.25):
+        softlexicon.train(
+            records[:40], tmp_path / name, no_mentions, from_model=checkpoint, epochs=1, start_share=share
+        )
+    start, end, blended = (
+        weights(model)["crf.transitions"]
+        for model in (checkpoint, tmp_path / "trained", tmp_path / "blended")
+    )
+    assert not torch.equal(start, end)
+    torch.testing.assert_close(blended, 0.25 * start + 0.75 * end)
 
 
 def test_an_option_drops_the_other_labels(checkpoint, records, tmp_path):
