@@ -15,17 +15,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from filelock import FileLock, Timeout
-
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.outputs import explaining_full_disk
+from datasets_scripts.files.work_folders import claim
 from datasets_scripts.formats.writing import to_json
 from datasets_scripts.records import Record
 from datasets_scripts.texts import Text, place_of
 from softlexicon.annotation import distributed
 from softlexicon.annotation.tagging import Lot
 
-LOCK, PLACES, SCRATCH, READY = ".lock", ".places", ".scratch", ".ready"
+PLACES, SCRATCH, READY = ".places", ".scratch", ".ready"
 LOTS = "[0-9]*-*.jsonl"
 
 AnnotateAll = Callable[[Iterable[Lot]], Iterator[list[Record]]]
@@ -48,13 +47,7 @@ class Journal:
         """Give the folder to this run and its owner alone. It stays only if a stopped run has work in it."""
         if self.folder.is_symlink() or self.folder.is_file() or self._holds_other_files():
             raise InputError(f"`predict` needs the name {self.folder} for its work. Move that away.")
-        self.folder.mkdir(0o700, parents=True, exist_ok=True)
-        self.folder.chmod(0o700)
-        lock = FileLock(self.folder / LOCK)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"Another run is writing {self.output}. Wait, or choose another file.") from None
+        lock = claim(self.folder, self.output)
         is_finished = False
         try:
             with explaining_full_disk(self.output):
@@ -82,7 +75,7 @@ class Journal:
                 if path.name not in kept:
                     waiting.append(path)
                     yield lot
-                elif not number:
+                elif not number and distributed.is_first_process():
                     logger.info("Going on with the work in %s.", self.folder)
 
         for records in annotate_all(new_lots()):
