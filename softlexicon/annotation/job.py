@@ -27,6 +27,7 @@ class Job:
     to: str | None = None
     page: Path | None = None
     group_by: Sequence[str] = ()
+    review: int | None = None
     keep_going: bool = False
     resume: bool = True
 
@@ -37,6 +38,11 @@ class Job:
         if distributed.is_shared() and reads_standard_input:
             raise InputError(
                 "Under torchrun every process reads the input, so give files, not standard input."
+            )
+        if self.review and (self.group_by or self.options.min_score or self.options.wanted_attributes):
+            raise InputError(
+                "--review writes texts with all of their entities. "
+                "Leave out --group-by, --min-score, --assertion, --subject and --time."
             )
         form = self.form
         if self.group_by and (form not in FACT_FORMS or (form != "jsonl" and not self.output_file)):

@@ -11,6 +11,7 @@ from datasets_scripts.formats.writing import write_records
 from datasets_scripts.records import Record
 from softlexicon.annotation import distributed
 from softlexicon.annotation.annotator import Annotator
+from softlexicon.annotation.choosing import choose_for_review
 from softlexicon.annotation.intake import Intake
 from softlexicon.annotation.job import Job
 from softlexicon.annotation.journal import Journal, as_json_lines
@@ -26,7 +27,7 @@ def run(job: Job, page: Page | None = None) -> None:
         annotator = Annotator(job.model, job.options)
         lots = _until_fault(annotator.annotate_all(intake.prompt_lots()), intake)
         if distributed.is_first_process():
-            _write(job, annotator, _shown(lots, page), job.output)
+            _write(job, annotator, _shown(_chosen(lots, job), page), job.output)
         else:
             deque(lots, maxlen=0)
         return
@@ -38,24 +39,28 @@ def run(job: Job, page: Page | None = None) -> None:
             return
         intake.finish()
         with journal.delivering() as path:
-            if job.form == "jsonl" and not (page or job.group_by):
+            if job.form == "jsonl" and not (page or job.group_by or job.review):
                 with path.open("wb") as stream:
                     journal.copy_to(stream)
             else:
-                _write(job, annotator, _shown(journal.records(), page), path)
+                _write(job, annotator, _shown(_chosen(journal.records(), job), page), path)
 
 
 def annotated(job: Job, page: Page | None = None) -> Iterator[Record]:
     """The job's records, for a caller that shows them itself."""
     intake = Intake(job)
     lots = Annotator(job.model, job.options).annotate_all(intake.prompt_lots())
-    return chain.from_iterable(_shown(_until_fault(lots, intake), page))
+    return chain.from_iterable(_shown(_chosen(_until_fault(lots, intake), job), page))
 
 
 def _until_fault(lots: Lots, intake: Intake) -> Lots:
     yield from lots
     if distributed.is_first_process():  # were another to fail first, torchrun would stop this one
         intake.finish()
+
+
+def _chosen(lots: Lots, job: Job) -> Lots:
+    return [choose_for_review(chain.from_iterable(lots), job.review)] if job.review else lots
 
 
 def _shown(lots: Lots, page: Page | None) -> Lots:

@@ -38,6 +38,9 @@ def predict(
         list[str] | None,
         Option(metavar="NAME", help="Write a row for each fact of each stay in this column. Repeatable."),
     ] = None,
+    review: Annotated[
+        int | None, Option(min=1, metavar="N", help="Write only the N texts whose review would help most.")
+    ] = None,
     keep_going: Annotated[
         bool, Option("--keep-going", help="Answer a bad row with an empty record that has an `error`.")
     ] = False,
@@ -59,6 +62,7 @@ def predict(
         to=to,
         page=html,
         group_by=group_by or (),
+        review=review,
         keep_going=keep_going,
         resume=resume,
     )
