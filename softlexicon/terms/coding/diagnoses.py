@@ -128,7 +128,10 @@ class DiagnosisMatcher:
         ours, theirs = (
             set(self.splitter.heads(self._conventions.apply(part.words))) for part in (left, right)
         )
-        if not ours or not theirs or ours == theirs:
+        is_spread = "继发恶性肿瘤" in theirs and "肿瘤" in wording.implied(
+            ours
+        )  # a primary keeps its own code
+        if not ours or not theirs or ours == theirs or is_spread:
             return None
         among = self._diseases.copy()
         for head in ours | theirs:

@@ -16,6 +16,8 @@ from softlexicon.terms.coding.units import SIDES
 from softlexicon.terms.coding.wording import Role, spelling
 from softlexicon.terms.names import read_name
 
+UNCLEAR = 0.6  # a similarity
+
 Shares = dict[int, float]  # for each entry, the share of a name's examples that have it
 
 logger = logging.getLogger(__name__)
@@ -66,8 +68,9 @@ class History:
         for (_, matches, _), entries in zip(names, answers, strict=True):
             by_part: dict[str, list[int]] = {}
             for entry in entries:
-                if SIDES.isdisjoint(self._matcher.rows[entry].words):
-                    by_part.setdefault(_words_key(self._nearest(matches, entry)), []).append(entry)
+                nearest = self._nearest(matches, entry)
+                if SIDES.isdisjoint(self._matcher.rows[entry].words) and _stands_open(nearest, matches):
+                    by_part.setdefault(_words_key(nearest), []).append(entry)
             keyed += by_part.items()
         counted = self._counted(keyed)
         self.shares |= {key: shares for key, shares in counted.items() if min(shares.values()) == 1}
@@ -76,16 +79,18 @@ class History:
         return next(filter(None, map(self.shares.get, _keys(text.strip()))), {})
 
     def follow(self, matched: Matched) -> None:
-        """Assign what an example gives the whole name, or else each part."""
+        """Assign what an example gives the whole name, or else each part that is coded on its own."""
         name, matches, lent = matched
         if (answer := self.answer_to(name.text)) and not self._is_for_another_site(answer, lent):
             owners = {entry: self._nearest(matches, entry) for entry in answer}
             for match in matches:
                 match.assign({entry: share for entry, share in answer.items() if owners[entry] is match})
             return
-        for match in matches:
+        for match in (match for match in matches if not match.is_combined):
             text = name.text[match.part.start : match.part.end]
-            answer = self.answer_to(text) or self.shares.get(_words_key(match), {})
+            answer = self.answer_to(text)
+            if not answer and _stands_open(match, matches):
+                answer = self.shares.get(_words_key(match), {})
             if answer and set(answer) != set(match.assigned) and not self._is_for_another_site(answer, lent):
                 match.assign({entry: INEXACT * share for entry, share in answer.items()})
 
@@ -119,6 +124,11 @@ class History:
             site for entry in answer for site in wording.having(self._matcher.rows[entry].words, Role.SITE)
         ]
         return bool(lent) and not any(wording.related(ours, theirs) for ours in lent for theirs in sites)
+
+
+def _stands_open(match: Match, matches: list[Match]) -> bool:
+    """Which code belongs to which part is a guess, too weak to overrule a clear wording."""
+    return len(matches) == 1 or all(match.scores[entry] < UNCLEAR for entry in match.assigned)
 
 
 def _keys(text: str) -> list[str]:

@@ -42,8 +42,8 @@ def hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]
     numbers: dict[str, int] = {}
     learning: list[Example] = []
     scoring: list[Example] = []
-    for example in examples:
-        number = numbers.setdefault(spelling(read_name(example.name).text), len(numbers))
+    for row, example in enumerate(examples):
+        number = numbers.setdefault(spelling(read_name(example.name).text), row)
         (learning if number % HELD_OUT else scoring).append(example)
     return learning, scoring
 

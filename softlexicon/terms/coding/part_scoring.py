@@ -26,6 +26,7 @@ class Match:
     reworded: list[str]  # its words as the classification would put them
     scores: dict[int, float]  # by entry
     assigned: list[int]
+    is_combined: bool = False  # one code covers it and a neighbour
 
     def assign(self, scores: dict[int, float]) -> None:
         """Assign some entries, and let no other rank above them."""

@@ -12,6 +12,7 @@ from softlexicon.terms.coding.procedure_parts import ProcedureSplitter
 from softlexicon.terms.coding.wording import Role
 
 MIN_SCORE = 0.47  # for a code to be assigned
+MIN_SCORE_WITHOUT_ACTION = 0.7
 MIN_COMBINED_SCORE = 0.68
 
 
@@ -29,13 +30,16 @@ class ProcedureMatcher:
             if combined := self._combined(left.part, right.part):
                 left.assign(combined)
                 right.assign(combined)
+                left.is_combined = right.is_combined = True
         return matches
 
     def _match(self, name: Name, part: Part) -> Match:
         reworded = self._conventions.apply(part.words)
-        scores, founded, _, _ = self._scorer.score(part, name.text[part.start : part.end], reworded)
+        text = name.text[part.start : part.end]
+        scores, founded, _, _ = self._scorer.score(part, text, reworded)
         match = Match(part, reworded, scores, [])
-        if founded and scores[founded[0]] >= MIN_SCORE:
+        says_what_is_done = self._wording.having(reworded, Role.ACTION) or "术" in text
+        if founded and scores[founded[0]] >= (MIN_SCORE if says_what_is_done else MIN_SCORE_WITHOUT_ACTION):
             match.assign({founded[0]: scores[founded[0]]})
         return match
 

@@ -143,6 +143,13 @@ def test_a_combined_code_needs_both_its_halves(suggester):
     assert firsts(suggester, "食管癌切除+食管胃吻合")[0] == "部分食管切除术"
 
 
+def test_an_example_of_one_part_does_not_break_up_a_combined_code():
+    suggester = CodeSuggester(TABLE, [("全胃切除", "根治性胃切除术")])
+    assert [code["name"] for code in suggester.code("全胃切除+食管空肠吻合")["codes"]] == [
+        "全胃切除伴食管空肠吻合术"
+    ]
+
+
 def test_own_aliases_win_and_match_whole_words():
     suggester = CodeSuggester(TABLE, aliases=[("LC", "阑尾切除术"), ("小胆", "胆囊切除")])
     assert firsts(suggester, "lc术+小胆") == ["阑尾切除术", "胆囊切除术"]
