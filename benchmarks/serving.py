@@ -26,7 +26,7 @@ from softlexicon.checkpoints.opening import open_tagger
 from . import corpora
 from .timing import print_header, print_row, seconds
 
-REQUESTS = {"torch": 100_000, "onnx": 20_000}
+REQUESTS = {"torch": 100_000, "onnx": 10_000}
 CLIENTS, NOTE_CLIENTS, NOTES_A_REQUEST = 16, 4, 100
 WARM_UP = 5000  # requests before the first reading of memory
 

@@ -34,9 +34,9 @@ class Connection(HttpToolsProtocol):
 
     def _look(self, patience: float, last_seen: object = None) -> None:
         """Hang up on a client that stands where it stood at the last look."""
-        cycle = self.cycle
+        cycle, unread = self.cycle, self.transport.get_write_buffer_size()
         is_our_turn = cycle is not None and not cycle.more_body and not cycle.response_started
-        seen = None if is_our_turn else (cycle, self.transport.get_write_buffer_size())
+        seen = None if is_our_turn and not unread else (cycle, unread)
         if seen and seen == last_seen:
             self.transport.abort()
         else:

@@ -9,9 +9,9 @@ from http.client import HTTPResponse
 
 import pytest
 
-from softlexicon.server import connections
+from softlexicon.server import connections, lanes
 from tests.support.common import INPUTS, ROOT
-from tests.support.serving import MAX_BODY, OPERATION, SENTENCE, connect, head
+from tests.support.serving import MAX_BODY, OPERATION, SENTENCE, connect, head, wait_until
 
 BODY = json.dumps({"inputs": SENTENCE}).encode()
 
@@ -49,6 +49,20 @@ def test_a_client_that_never_finishes_harms_no_other_and_is_dropped(client, monk
     with connect(client.base_url.port, sent) as stalled:
         assert stalled.recv(1) == b""
     assert not caplog.text
+
+
+def test_a_client_that_never_reads_its_reply_is_dropped(client, monkeypatch):
+    monkeypatch.setattr(connections, "PATIENCE", 0.5)
+    monkeypatch.setattr(lanes, "_encoded", lambda reply: b" " * 50_000_000)  # more than the sockets hold
+    lost, lose = [], connections.Connection.connection_lost
+    monkeypatch.setattr(
+        connections.Connection,
+        "connection_lost",
+        lambda self, why: (lost.append(self.client), lose(self, why)),
+    )
+    with connect(client.base_url.port, head(len(BODY)) + BODY) as deaf:
+        assert deaf.recv(12) == b"HTTP/1.1 200"
+        wait_until(lambda: deaf.getsockname() in lost)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to handle")
