@@ -13,7 +13,7 @@ JOINT = re.compile(
     r"|(?<=[癌瘤])(?=[肝肺肾脑骨][^,;。]{0,12}转移)"
 )
 LISTS = {"、", ",", "及", "以及", "和", "与", "/", "+"}
-BINDS = set("性样型状期")  # after a head, these make it describe the next: 高血压性心脏病
+BINDS = set("性样型状期的")  # after a head, these make it describe the next: 高血压性心脏病
 TRAILS = {"后", "级", "期", "度", "高危", "状态", "晚期", "早期", "失代偿", "代偿", "1型", "2型", "病"}
 ALSO_HEADS = {"化疗", "放疗", "透析", "栓塞", "扩张", "移位"}  # actions that a diagnosis may end in
 DENIAL = re.compile("不伴|未见|未累及|未及|未查见|否认|无明显")

@@ -15,7 +15,8 @@ from softlexicon.terms.coding.wording import HEADS, Role, bundled_wording, spell
 from softlexicon.terms.names import read_name
 
 # The last bracket of the sentence, as in a pathologist's (直肠)溃疡型, or else the words just before.
-SITE_BEFORE = re.compile(r"[(\[【]([^()\[\]【】]+)[)\]】][^()。;\n]{0,20}$|([^,。;、:\s()]{1,10})$")
+# A bracket that lists operations names other organs too.
+SITE_BEFORE = re.compile(r"[(\[【]([^()\[\]【】术]+)[)\]】][^()。;\n]{0,20}$|([^,。;、:\s()]{1,10})$")
 
 
 class Matched(NamedTuple):
