@@ -115,7 +115,7 @@ def looked_up(terms: list[tuple[str, int, tuple[str]]], records: list[Record]) -
 
 
 def no_labels(
-    model: str, part: str, draws: range = range(2), corpus: str = "ccks2019", **settings: object
+    model: str, part: str, draws: range = range(1), corpus: str = "ccks2019", **settings: object
 ) -> None:
     """Before is longest-match lookup. The model `none` starts from scratch."""
     pool, scored = parts(corpus, part)

@@ -18,7 +18,7 @@ from softlexicon.cli.settings import (
 )
 
 # A settings file may come from someone else, so it can neither run code nor publish.
-OPTIONS_ONLY = ("allow_pickle", "public", "data", "dev", "test", "output")
+OPTIONS_ONLY = ("allow_pickle", "push_to_hub", "public", "data", "dev", "test", "output")
 
 VectorFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Starting vectors in word2vec or gensim form.")
@@ -127,7 +127,6 @@ def train(
         epochs=epochs,
         seed=seed,
         resume=resume,
-        push_to_hub=push_to_hub,
     )
     for name in arguments.keys() & OPTIONS_ONLY:
         raise InputError(f"{name} is not a setting. Give it on the command line: see `train --help`.")
@@ -150,5 +149,5 @@ def train(
 
     from softlexicon.training.run import train as run
 
-    data, held_out = parts.get("train"), parts.get("dev")
-    run(data, output, held_out, test=parts.get("test"), allow_pickle=allow_pickle, public=public, **arguments)
+    arguments |= {"allow_pickle": allow_pickle, "push_to_hub": push_to_hub, "public": public}
+    run(parts.get("train"), output, parts.get("dev"), test=parts.get("test"), **arguments)

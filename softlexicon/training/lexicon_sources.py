@@ -12,6 +12,7 @@ from softlexicon.lexicons.building import BuiltLexicon
 from softlexicon.lexicons.defaults import TermSources
 from softlexicon.lexicons.vector_files import read_vectors
 from softlexicon.lexicons.vectors import SIZE_SETTINGS
+from tokenization_lexicon.lexicon import Lexicon
 from tokenization_lexicon.vocabulary import Vocabulary
 
 
@@ -23,13 +24,17 @@ class LexiconSources:
     names: list[str]  # for the model card
     later_terms: list[Term] = field(default_factory=list)  # they join the lexicon after training
 
+    @property
+    def merged_terms(self) -> list[Term]:
+        """The user's terms in one shape, each with the types of all its lists."""
+        return [Term(*row) for row in Lexicon(self.own_terms)]
+
     def withholding(self, labels: set[str]) -> "LexiconSources":
         """Keep the terms of these types from training. A model that saw them would only copy them."""
         early, later = [], []
-        for term in self.own_terms:
-            types = tuple(name for name in term[2] if name in labels)
-            if types:
-                later.append(Term(term[0], term[1], types))
+        for term in self.merged_terms:
+            if types := tuple(name for name in term.types if name in labels):
+                later.append(term._replace(types=types))
             else:
                 early.append(term)
         return replace(self, own_terms=early, later_terms=later)

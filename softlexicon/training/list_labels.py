@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 def label_by_lists(texts: list[str], terms: list[Term], start: SoftLexiconPipeline | None) -> list[Record]:
     """`start` is a model that trains further. A match inside one of its entities is not taught."""
-    lexicon = Lexicon((simplify(term[0]), 0, term[2]) for term in terms)
+    lexicon = Lexicon((simplify(term.word), 0, term.types) for term in terms)
     found = list(lexicon.find_all(map(simplify, texts)))
     segmenter = Segmenter()
     words = list(segmenter(texts))
@@ -54,7 +54,7 @@ def label_by_lists(texts: list[str], terms: list[Term], start: SoftLexiconPipeli
         clear = [span for span in spans if span[2] and _stands_clear(span, alike, sure)]
         record["entities"] = [Entity(start=first, end=end, label=label) for first, end, label in clear]
         record["unreviewed"] = stretches_of(alike & ~flags((span[:2] for span in clear), len(alike)))
-    _report(records, {name for term in terms for name in term[2]})
+    _report(records, {name for term in terms for name in term.types})
     return records
 
 
@@ -93,7 +93,7 @@ def _report(records: list[Record], types: set[str]) -> None:
 def with_terms_swapped(records: Sequence[Record], terms: Iterable[Term], seed: int) -> Iterator[Record]:
     """Put other terms of its type in most places of a frequent one, so that the whole list teaches."""
     chance, labels, choices = random.Random(seed), labels_of(records), defaultdict[str, list[str]](list)
-    for word, _, types, *_ in terms:
+    for word, _, types, _ in terms:
         if len(types) == 1 and types[0] in labels:
             choices[types[0]].append(word)
     counts = Counter(

@@ -29,10 +29,10 @@ def parts_from_lists(
     seed: int,
 ) -> Parts:
     """Label so many `characters` of raw text. Without `dev` records, `split` holds some of it out."""
-    terms = [term for term in sources.own_terms if term[2]]
+    terms = [term for term in sources.merged_terms if term.types]
     if not terms:
         raise InputError("Give labelled files or --dataset NAME, or typed term lists: --lexicon TYPE=FILE.")
-    check_labels({name for term in terms for name in term[2]})
+    check_labels({name for term in terms for name in term.types})
     if split and split.shares[2]:
         raise InputError("A test part needs labelled data. Leave out --split.")
     dev_records, test_records = (

@@ -98,6 +98,10 @@ def train(
             unlabeled, sources, dev, test, dealing, old, recipe.taught_characters, seed
         )
         material, start = prepare(parts, unlabeled, sources, old, keep_labels)
+        if (teachers or distill) and not any(material.raw_texts):
+            raise InputError(
+                "The unlabelled files hold no text but the labelled records. Give teachers other text."
+            )
         purpose = purpose_of(bool(start), bool(start and not start.is_comparable), data is None)
         *teacher_recipes, recipe = _recipes(preset, settings, purpose, distill)
         recipes = [asdict(each) for each in (recipe, *teacher_recipes)]

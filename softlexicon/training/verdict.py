@@ -33,7 +33,8 @@ def better_of(stage: Stage, trained: Fitted, parts: Parts) -> Fitted:
         )
         if (agreement := score(old, new))["gold"]:
             lines.append(
-                f"On the kept labels, it agrees with the starting model at F1 {100 * agreement['f1']:.2f}."
+                "On the kept labels, it agrees with the starting model at F1 "
+                f"{100 * agreement['f1']:.2f} ({agreement['gold']:,} mentions)."
             )
     is_beaten = gain + parts.slack > 0 or not parts.dev_mentions
     can_stay = set(start.pipeline.model.crf.labels) <= set(trained.pipeline.model.crf.labels)

@@ -6,7 +6,8 @@ from softlexicon.training.lookalikes import open_stretches
 from tests.support.common import spans
 from tests.support.training import QUICK_OPTIONS
 
-TERMS = [("手", 0, ("部位",)), ("胃", 0, ("部位",)), ("阑尾切除术", 0, ("手术",)), ("脾切除术", 0, ("手术",))]
+TYPES = {"手": "部位", "胃": "部位", "阑尾切除术": "手术", "脾切除术": "手术"}
+TERMS = [softlexicon.Term(word, types=(name,)) for word, name in TYPES.items()]
 TEXTS = ["患者手术顺利，手有伤。", "昨日行阑尾切除术。", "昨日行胆囊切除术。"]
 
 
