@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.files.outputs import explaining_full_disk, open_output, require_free_folder
+from datasets_scripts.files.work_folders import claim
 from softlexicon.training import processes
 
-LOCK, STAMP = ".lock", "run.txt"
+STAMP = "run.txt"
 # Each stage has a subfolder, with these and the `Trainer`'s checkpoints.
 FINISHED_MODEL, TEACHERS_LABELS = "model", "labels"
 
@@ -34,13 +33,7 @@ def working_beside(output: PathLike, resume: bool) -> Iterator[Path]:
         return
     if folder.exists() and not (folder / STAMP).exists() and any(folder.glob("[!.]*")):
         raise InputError(f"Training needs the name {folder} for its work. Move that folder away.")
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    folder.chmod(0o700)
-    lock = FileLock(folder / LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another training is writing {output}. Wait for it, or choose another.") from None
+    lock = claim(folder, output)
     is_finished = False
     try:
         require_free_folder(output)

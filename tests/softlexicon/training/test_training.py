@@ -143,7 +143,7 @@ def test_weights_that_diverged_are_not_saved(records, tmp_path):
 def test_a_work_folder_is_private_and_serves_one_run(records, tmp_path):
     with working_beside(tmp_path / "model", resume=False) as folder:
         assert folder.stat().st_mode & 0o077 == 0
-        with pytest.raises(ValueError, match="Another training"):
+        with pytest.raises(ValueError, match="Another run"):
             softlexicon.train(records[:20], tmp_path / "model", resume=True, **QUICK)
         assert folder.exists()
     assert not any(tmp_path.iterdir())
