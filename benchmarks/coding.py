@@ -98,11 +98,13 @@ def report_speed() -> None:
 
 
 def report_memory() -> None:
-    """Make 60,000 different examples, the later ones by joining two."""
+    """Make 60,000 different examples, by giving each name ten durations."""
     table, history = DIAGNOSES
-    examples, chance = read_examples(data(history)), random.Random(0)
-    pairs = [chance.sample(examples, 2) for _ in range(9 * len(examples))]
-    examples += [Example("", f"{one.name};{other.name}", one.answers + other.answers) for one, other in pairs]
+    examples = [
+        example._replace(name=f"{example.name}{days}天")
+        for example in read_examples(data(history))
+        for days in range(10, 20)
+    ]
     taught(table, examples)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{len(examples):,} examples: {peak:.1f} GB at most, {time.process_time():.0f} s of CPU")

@@ -6,6 +6,8 @@ from scipy.sparse import csr_array
 from softlexicon.terms.coding.features import Candidates, Describer
 from softlexicon.terms.coding.matrices import TINY, normalised, weighted
 
+BLOCK = 100_000  # comparisons at once, which bounds the memory
+
 
 def rivalry(describer: Describer, candidates: Candidates, chances: np.ndarray) -> np.ndarray:
     """Give [pairs, features], from each pair's chance of being right when taken alone."""
@@ -19,7 +21,8 @@ def rivalry(describer: Describer, candidates: Candidates, chances: np.ndarray) -
 
     def cosines(vectors: csr_array) -> np.ndarray:
         unit = normalised(vectors)
-        return (unit[ours] * unit[theirs]).sum(1)
+        blocks = np.array_split(np.arange(len(ours)), 1 + len(ours) // BLOCK)
+        return np.concatenate([(unit[ours[block]] * unit[theirs[block]]).sum(1) for block in blocks])
 
     kinships = [
         np.ones(len(ours)),
