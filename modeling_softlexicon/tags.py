@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 Span = tuple[int, int, str]  # start, end (excluded), label
 
@@ -60,7 +61,10 @@ def tags_to_spans(tags: Iterable[str]) -> tuple[list[Span], int]:
 
 
 def spans_to_tags(spans: Iterable[Span], length: int, scheme: str = "BIO") -> list[str]:
-    """Write spans that do not overlap as one tag a character."""
+    """Write spans as one tag a character. Of spans that overlap, the longest stays."""
+    spans = sorted(spans)
+    if any(following[0] < span[1] for span, following in pairwise(spans)):
+        spans = keep_longest(spans)
     first, inner, last, single = list(SCHEMES[scheme])
     tags = ["O"] * length
     for start, end, label in spans:

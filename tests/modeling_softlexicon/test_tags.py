@@ -49,3 +49,7 @@ def test_window_cores_tile_the_text(length, core_length, clean_cuts, margin):
     for left, right in pairwise(windows):
         assert left.core_end in clean_cuts or left.end == min(left.core_end + margin, length)
         assert right.start <= right.core_start
+
+
+def test_nested_spans_give_the_tags_of_the_outermost():
+    assert spans_to_tags([(0, 3, "X"), (1, 2, "Y")], 4) == ["B-X", "I-X", "I-X", "O"]
