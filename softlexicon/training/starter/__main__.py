@@ -13,12 +13,16 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+
+from datasets_scripts.files.outputs import new_folder
 from datasets_scripts.formats.writing import write_records
 from datasets_scripts.records import Record
 from datasets_scripts.starter import starter_genres, starter_lexicon, starter_mentions
 from datasets_scripts.term_lists.words import Term
 from softlexicon.annotation.tagging import tag_records
 from softlexicon.checkpoints.loading import load
+from softlexicon.checkpoints.locating import starter_path
 from softlexicon.checkpoints.onnx_graphs import export
 from softlexicon.training.run import train
 from softlexicon.training.starter import open_data
@@ -37,9 +41,11 @@ DEV_STEP = 40  # every so many lines of the corpus choose the epoch
 VARIATIONS = 12
 COMPOSED_NAMES = 10_000
 SURE = 0.8  # the teacher's score for a mention that may be swapped into other sentences
+# Written sentences are denser in entities than real text. These offsets on the output undo that.
+OUTSIDE_BONUS, ENTITY_COST = 0.5, 1.0
 TEACHER: dict = {"preset": "bert", "epochs": 2, "per_device_train_batch_size": 16, "hint_share": 0.0}
-STUDENT: dict = {"epochs": 4, "per_device_train_batch_size": 48, "adversarial_push": 0.0, "dropout": 0.2}
-STUDENT |= {"vector_epochs": 1, "hint_share": 0.05, "count_exponent": 0.25}
+STUDENT: dict = {"epochs": 5, "per_device_train_batch_size": 48, "adversarial_push": 0.0, "dropout": 0.2}
+STUDENT |= {"vector_epochs": 1, "hint_share": 0.05, "count_exponent": 0.25, "load_best_model_at_end": False}
 
 
 def taught(teacher: Path, texts: list[str], saved: Path) -> list[Record]:
@@ -89,19 +95,32 @@ def student_records(genres: list[list[Record]], teacher: Path, data: Path, work:
     return records
 
 
+def finish(student: Path, output: Path) -> None:
+    """Write the checkpoint with its card and graph. Its code is left out: the package's folder links to it."""
+    pipeline = load(student, "cpu")
+    crf, layers = pipeline.model.crf, len(pipeline.model.crfs)
+    correction = OUTSIDE_BONUS * (crf.label_of < 0) - ENTITY_COST * crf.opens
+    pipeline.model.classifier.bias.data += torch.from_numpy(correction).repeat(layers)
+    with new_folder(output, replace=True) as folder:
+        pipeline.save_pretrained(folder)
+        shutil.copy(starter_path() / "README.md", folder)
+        for code in folder.glob("*.py"):
+            code.unlink()
+    export(output)
+
+
 def main(data: Path, work: Path) -> None:
     lines = list(starter_genres().values())
     dev = [record for genre in lines for record in genre[::DEV_STEP]]
     genres = [[record for number, record in enumerate(genre) if number % DEV_STEP] for genre in lines]
     terms = [Term(word, types=(label,)) for label, words in starter_mentions().items() for word in words]
     common: dict = {"lexicon": terms, "default_lexicon": "medical", "seed": SEED, "resume": True}
-    teacher, student = work / "teacher", work / "starter"
+    teacher, student = work / "teacher", work / "student"
     if not teacher.exists():
         train([record for genre in genres for record in genre], teacher, dev, **common | TEACHER)
     if not student.exists():
         train(student_records(genres, teacher, data, work), student, dev, **common | STUDENT)
-    shutil.copy(Path(__file__).with_name("card.md"), student / "README.md")
-    export(student)
+    finish(student, work / "starter")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from datasets_scripts.term_lists.words import Term
 from modeling_softlexicon.tags import Span, keep_longest
 
 SWAPPED_SHARE = 0.55  # of a sentence's mentions
+SITE, SWAPPED_SITE_SHARE = "解剖部位", 0.2  # where a site ends depends on its neighbours, so most stay
 OWN_GENRE_SHARE = 0.45  # of the replacements; a genre has its own habits, such as short names in journals
 INVENTED_SHARE = 0.4
 ABBREVIATION = re.compile("[A-Z]{2,6}")
@@ -77,6 +78,8 @@ def varied(record: Record, own: Pools, others: Sequence[Pools], chance: random.R
     """
 
     def replacement(mention: Mention, label: str) -> Mention:
+        if label == SITE:
+            return chance.choice(own[label]) if chance.random() < SWAPPED_SITE_SHARE else mention
         if chance.random() >= SWAPPED_SHARE:
             return mention
         if ABBREVIATION.fullmatch(mention.word) and chance.random() < INVENTED_SHARE:
