@@ -33,7 +33,8 @@ _SAVE_FIRST = {
 
 def name_of(path: PathLike) -> str:
     """Name a source in a message."""
-    return "standard input" if path == STANDARD_INPUT or path == Path(STANDARD_INPUT) else os.fspath(path)
+    name = os.fspath(path)
+    return "standard input" if name == STANDARD_INPUT else name
 
 
 def ending_of(path: PathLike) -> str:

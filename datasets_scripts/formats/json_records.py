@@ -23,6 +23,7 @@ ENTITY_KEYS = ("entities", "label", "labels", "spans", "annotations", "result li
 
 # Legal in JSON, but a line break to some readers or a command to a terminal.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 class Draft(NamedTuple):
@@ -183,7 +184,7 @@ def _draft(value: Fields, keys: Sequence[str], collector: Collector, where: str)
 
 def to_json(value: object) -> str:
     """Write JSON on one line, with Chinese left readable."""
-    line = json.dumps(value, ensure_ascii=False, default=str)
+    line = _ENCODER.encode(value)
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 

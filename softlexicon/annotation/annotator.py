@@ -65,7 +65,7 @@ class Annotator:
             records = list(self.context.stream(records, self.options.date_column))
         if self.options.labels or self.options.min_score or attributes:
             for record in records:
-                record["entities"] = list(filter(self._is_wanted, record["entities"]))
+                self._drop_unwanted(record)
         if stages.elements:
             self._add_elements(records)
         if stages.codes:
@@ -107,6 +107,18 @@ class Annotator:
         from softlexicon.terms.elements import ElementSplitter
 
         return ElementSplitter([*self.tagger.lexicon, *read_all_terms(self.options.lexicon)])
+
+    def _drop_unwanted(self, record: Record) -> None:
+        found, labels = record["entities"], self.options.labels
+        record["entities"] = list(filter(self._is_wanted, found))
+        if self.options.marks_dropped:  # a label that is left out altogether is no gap in the others
+            dropped = [
+                each
+                for each in found
+                if (not labels or each["label"] in labels) and not self._is_wanted(each)
+            ]
+            if dropped:
+                record["unreviewed"] = [[entity["start"], entity["end"]] for entity in dropped]
 
     def _is_wanted(self, entity: Entity) -> bool:
         options, attributes = self.options, entity.get("attributes", {})

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from datasets_scripts.errors import InputError
@@ -53,6 +53,11 @@ class Job:
     @property
     def form(self) -> str:
         return choose_form(self.output, self.to)
+
+    @property
+    def annotator_options(self) -> Options:
+        is_review_sheet = self.form in ("xlsx", *ONE_TABLE_FORMS) and not self.group_by
+        return replace(self.options, marks_dropped=is_review_sheet)
 
     @property
     def key_columns(self) -> list[str]:

@@ -46,6 +46,7 @@ class Options:
     examples: Sequence[str] = ()
     aliases: PathLike | None = None
     top: int = 5
+    marks_dropped: bool = False  # as unreviewed, so that a sheet does not read them back as plain text
 
     def __post_init__(self) -> None:
         if (self.lexicon and not self.elements) or ((self.examples or self.aliases) and not self.code_table):

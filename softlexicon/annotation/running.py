@@ -24,7 +24,7 @@ def run(job: Job, page: Page | None = None) -> None:
     """Write the job's output, and show each record to `page`. Work is kept until a file is complete."""
     intake = Intake(job)
     if not job.output_file:
-        annotator = Annotator(job.model, job.options)
+        annotator = Annotator(job.model, job.annotator_options)
         lots = _until_fault(annotator.annotate_all(intake.prompt_lots()), intake)
         if distributed.is_first_process():
             _write(job, annotator, _shown(_chosen(lots, job), page), job.output)
@@ -33,7 +33,7 @@ def run(job: Job, page: Page | None = None) -> None:
         return
     journal = Journal(job.output_file)
     with journal.held() if distributed.is_first_process() else nullcontext():
-        annotator = Annotator(job.model, job.options)
+        annotator = Annotator(job.model, job.annotator_options)
         journal.fill(intake.lots(), annotator.annotate_all, annotator.stamp(), job.resume)
         if not distributed.is_first_process():
             return
@@ -49,7 +49,7 @@ def run(job: Job, page: Page | None = None) -> None:
 def annotated(job: Job, page: Page | None = None) -> Iterator[Record]:
     """The job's records, for a caller that shows them itself."""
     intake = Intake(job)
-    lots = Annotator(job.model, job.options).annotate_all(intake.prompt_lots())
+    lots = Annotator(job.model, job.annotator_options).annotate_all(intake.prompt_lots())
     return chain.from_iterable(_shown(_chosen(_until_fault(lots, intake), job), page))
 
 

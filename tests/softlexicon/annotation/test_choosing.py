@@ -29,3 +29,8 @@ def test_the_chosen_texts_go_to_any_tool(predict, output):
 
 def test_a_review_hides_no_doubtful_entity(predict):
     assert "Leave out" in predict("in.txt", "--review", 2, "--min-score", 0.9, fails=True)
+
+
+def test_a_sheet_reads_a_dropped_mention_back_as_unknown(predict):
+    predict("--text", "高血压甲", "--min-score", 1, "-o", "sheet.xlsx")
+    assert read_corpus("sheet.xlsx").records == [{"text": "高血压甲", "entities": [], "unreviewed": [[0, 3]]}]

@@ -37,6 +37,8 @@ def test_its_folder_has_the_code_that_a_saved_copy_has_and_both_stand_alone(star
     folder = softlexicon.starter_path()
     for auto in (AutoModelForTokenClassification, AutoTokenizer):
         auto.from_pretrained(folder).save_pretrained(tmp_path)
-    ours, saved = ({path.name: path.read_bytes() for path in each.glob("*.py")} for each in (folder, tmp_path))
+    ours, saved = (
+        {path.name: path.read_bytes() for path in each.glob("*.py")} for each in (folder, tmp_path)
+    )
     assert ours == saved
     assert tag_alone(python, [tmp_path], [NOTE])[0][0] == approximately(starter([NOTE]))
