@@ -96,7 +96,7 @@ def student_records(genres: list[list[Record]], teacher: Path, data: Path, work:
 
 
 def finish(student: Path, output: Path) -> None:
-    """Write the checkpoint with its card and graph. Its code is left out: the package's folder links to it."""
+    """Write the checkpoint, card and graph. Its code is left out, since the package links to it."""
     pipeline = load(student, "cpu")
     crf, layers = pipeline.model.crf, len(pipeline.model.crfs)
     correction = OUTSIDE_BONUS * (crf.label_of < 0) - ENTITY_COST * crf.opens
