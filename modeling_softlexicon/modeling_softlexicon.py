@@ -29,7 +29,7 @@ if (
     from .crf_kernels import decode  # noqa: F401
     from .embedding_kernels import Tables  # noqa: F401
     from .pipeline_softlexicon import SoftLexiconPipeline  # noqa: F401
-    from .reading import Reading  # noqa: F401
+    from .rendering import Rendering  # noqa: F401
     from .sentences import SENTENCE_END  # noqa: F401
     from .states import States  # noqa: F401
     from .tagger import Tagger  # noqa: F401

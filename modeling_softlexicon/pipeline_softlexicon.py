@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # before 5.10, transformers copies only the files that this o
     from .embedding_kernels import Tables  # noqa: F401
     from .embeddings import PLANE  # noqa: F401
     from .encoders import Encoder  # noqa: F401
-    from .reading import Reading  # noqa: F401
+    from .rendering import Rendering  # noqa: F401
     from .sentences import SENTENCE_END  # noqa: F401
     from .states import States  # noqa: F401
     from .tags import Span  # noqa: F401

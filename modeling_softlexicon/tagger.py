@@ -9,7 +9,7 @@ import numpy as np
 
 from .backends import Backend, Batch, batches_by_length
 from .constraints import Constraints, Rules
-from .reading import LINE_BREAK, Reading, as_read
+from .rendering import LINE_BREAK, Rendering, as_read
 from .sentences import sentence_ends
 from .states import Found
 from .windows import Window, cut
@@ -51,8 +51,8 @@ class Tagger(NamedTuple):
         if (length := max(map(len, texts), default=0)) > MAX_TEXT_LENGTH:
             raise ValueError(f"A text has {length:,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it.")
         config = self.backend.config
-        readings = list(map(as_read if config.renders_text else Reading, texts))
-        read = [reading.text for reading in readings]
+        renderings = list(map(as_read if config.renders_text else Rendering, texts))
+        read = [rendering.text for rendering in renderings]
         rules = list(self.constraints.rules(read)) if self.constraints else [None] * len(texts)
         pieces = [
             Piece(number, window, text[window.start : window.end], own)
@@ -70,10 +70,10 @@ class Tagger(NamedTuple):
         lot = [piece.text for piece in pieces]
         self.backend.run(tag, list(batches_by_length(lot, self.backend.limits, self.batch_size)))
         results = _joined(read, pieces, found, self.labels)
-        for text, reading, entities in zip(texts, readings, results, strict=True):
-            if reading.starts is not None:
+        for text, rendering, entities in zip(texts, renderings, results, strict=True):
+            if rendering.starts is not None:
                 for entity in entities:
-                    start, end = reading.to_original(entity["start"], entity["end"])
+                    start, end = rendering.to_original(entity["start"], entity["end"])
                     entity["start"], entity["end"], entity["word"] = start, end, text[start:end]
         return results
 

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from softlexicon.lexicons.defaults import default_lexicon
     from softlexicon.reports.highlighting import highlight
     from softlexicon.reports.pages import write_evaluation_page, write_predictions_page
-    from softlexicon.terms.coding.suggester import CodeSuggester
+    from softlexicon.terms.coding.suggester import CodeSuggester, Coding
     from softlexicon.terms.discovery import discover_terms
     from softlexicon.terms.elements import ElementSplitter, split_elements
     from softlexicon.training.pretraining import build_lexicon
@@ -66,7 +66,7 @@ _NAMES = {
     "softlexicon.checkpoints.onnx_graphs": ["export"],
     "softlexicon.reports.highlighting": ["highlight"],
     "softlexicon.reports.pages": ["write_evaluation_page", "write_predictions_page"],
-    "softlexicon.terms.coding.suggester": ["CodeSuggester"],
+    "softlexicon.terms.coding.suggester": ["CodeSuggester", "Coding"],
     "softlexicon.terms.discovery": ["discover_terms"],
     "softlexicon.terms.elements": ["ElementSplitter", "split_elements"],
     "datasets_scripts.formats.writing": ["write_records"],

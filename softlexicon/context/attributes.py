@@ -11,7 +11,7 @@ from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.quoting import brief
 from datasets_scripts.records import Entity, Record
-from modeling_softlexicon.reading import Reading, as_read
+from modeling_softlexicon.rendering import Rendering, as_read
 from softlexicon.context.assertion import Assertions
 from softlexicon.context.cue_lists import plain, read_cues
 from softlexicon.context.dates import read_date
@@ -100,7 +100,7 @@ class Context:
                 self._describe(record, setting, reading, own, note)
 
     def _describe(
-        self, record: Record, setting: Setting, reading: Reading, mentions: list[Mention], note: Note
+        self, record: Record, setting: Setting, reading: Rendering, mentions: list[Mention], note: Note
     ) -> None:
         text, outline = record["text"], self.sections.outline(note, setting.column)
         assertions, subjects = Assertions(note), Subjects(note)
@@ -129,7 +129,7 @@ class Context:
             attributes["cues"] = cues
             entity["attributes"] = attributes
 
-    def _mentions(self, record: Record, reading: Reading) -> list[Mention]:
+    def _mentions(self, record: Record, reading: Rendering) -> list[Mention]:
         mentions, length = [], len(record["text"])
         for entity in record["entities"]:
             if not 0 <= entity["start"] < entity["end"] <= length:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from datasets_scripts.records import Element, Record
-from modeling_softlexicon.reading import as_read
+from modeling_softlexicon.rendering import as_read
 from modeling_softlexicon.sentences import sentence_span
 from softlexicon.terms.elements import ElementSplitter, format_elements
 from softlexicon.terms.names import BREAKS, read_name, without

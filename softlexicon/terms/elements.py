@@ -9,7 +9,7 @@ from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.records import Element
 from datasets_scripts.starter import starter_lexicon
-from modeling_softlexicon.reading import Reading
+from modeling_softlexicon.rendering import Rendering
 from softlexicon.lexicons.defaults import read_all_terms
 from softlexicon.terms.names import BREAKS, read_name, without
 from tokenization_lexicon.lexicon import Lexicon, Piece, TermLike
@@ -69,7 +69,7 @@ class ElementSplitter:
         paths = self._lexicon.segment_all(reading.text for _, reading in to_segment)
         return (self._to_elements(*pair, pieces) for pair, pieces in zip(read, paths, strict=True))
 
-    def _to_elements(self, name: str, reading: Reading, pieces: list[Piece]) -> list[Element]:
+    def _to_elements(self, name: str, reading: Rendering, pieces: list[Piece]) -> list[Element]:
         # The drug EPI is no element of "Epidural".
         bad_cuts = {cut.start() for cut in INSIDE_LATIN_WORD_OR_NUMBER.finditer(reading.text)}
         choices = [

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterable
 
-from modeling_softlexicon.reading import Reading, as_read
+from modeling_softlexicon.rendering import Rendering, as_read
 from softlexicon.lexicons.characters import simplify
 from tokenization_lexicon.folding import fold_text
 
 BREAKS = re.compile(r"[\r\n]+")
 
 
-def read_name(name: str) -> Reading:
+def read_name(name: str) -> Rendering:
     reading = as_read(name)
     return reading._replace(text=fold_text(simplify(reading.text), digits=False))
 
 
-def without(reading: Reading, gaps: re.Pattern[str]) -> Reading:
+def without(reading: Rendering, gaps: re.Pattern[str]) -> Rendering:
     return reading.edited((*gap.span(), "") for gap in gaps.finditer(reading.text))
 
 

@@ -13,7 +13,7 @@ from datasets_scripts.files.lines import PathLike
 from datasets_scripts.records import Entity, Record
 from datasets_scripts.splits import Split, remembered_split
 from modeling_softlexicon.configuration_softlexicon import MAX_LABELS
-from modeling_softlexicon.reading import as_read
+from modeling_softlexicon.rendering import as_read
 from softlexicon.checkpoints.locating import locate
 from softlexicon.evaluation.checking import short_report
 

@@ -10,7 +10,7 @@ from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from datasets_scripts.splits import place_of
 from datasets_scripts.texts import read_texts
-from modeling_softlexicon.reading import as_read
+from modeling_softlexicon.rendering import as_read
 from modeling_softlexicon.sentences import SENTENCE_END, SENTENCE_OR_LINE_END
 from softlexicon.lexicons.characters import simplify
 from softlexicon.lexicons.defaults import as_list

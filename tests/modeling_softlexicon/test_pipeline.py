@@ -12,7 +12,7 @@ from transformers.pipelines.pt_utils import KeyDataset
 
 import softlexicon
 from modeling_softlexicon.backends import Limits, batches_by_length
-from modeling_softlexicon.reading import as_read
+from modeling_softlexicon.rendering import as_read
 from modeling_softlexicon.tagger import MAX_TEXT_LENGTH
 from tests.support.common import spans
 from tokenization_lexicon.features import Featurizer

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from datasets_scripts.errors import InputError
-from modeling_softlexicon.reading import Reading
+from modeling_softlexicon.rendering import Rendering
 from softlexicon.terms.coding.aliases import Aliases
 from softlexicon.terms.coding.wording import Stretch, Wording
 from softlexicon.terms.names import read_name, without
@@ -47,7 +47,7 @@ class Name:
 
     wording: Wording
     aliases: Aliases
-    reading: Reading
+    reading: Rendering
     stretches: list[Stretch]
     gaps: dict[int, str]  # the white space that stood at each place
 

@@ -13,8 +13,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
-
 from datasets_scripts.files.outputs import new_folder
 from datasets_scripts.formats.writing import write_records
 from datasets_scripts.records import Record
@@ -41,8 +39,8 @@ DEV_STEP = 40  # every so many lines of the corpus choose the epoch
 VARIATIONS = 12
 COMPOSED_NAMES = 10_000
 SURE = 0.8  # the teacher's score for a mention that may be swapped into other sentences
-# Written sentences are denser in entities than real text. These offsets on the output undo that.
-OUTSIDE_BONUS, ENTITY_COST = 0.5, 1.0
+# Written sentences are denser in entities than real text. This much on the score of O undoes that.
+OUTSIDE_BONUS = 0.5
 TEACHER: dict = {"preset": "bert", "epochs": 2, "per_device_train_batch_size": 16, "hint_share": 0.0}
 STUDENT: dict = {"epochs": 5, "per_device_train_batch_size": 48, "adversarial_push": 0.0, "dropout": 0.2}
 STUDENT |= {"vector_epochs": 1, "hint_share": 0.05, "count_exponent": 0.25, "load_best_model_at_end": False}
@@ -98,9 +96,7 @@ def student_records(genres: list[list[Record]], teacher: Path, data: Path, work:
 def finish(student: Path, output: Path) -> None:
     """Write the checkpoint, card and graph. Its code is left out, since the package links to it."""
     pipeline = load(student, "cpu")
-    crf, layers = pipeline.model.crf, len(pipeline.model.crfs)
-    correction = OUTSIDE_BONUS * (crf.label_of < 0) - ENTITY_COST * crf.opens
-    pipeline.model.classifier.bias.data += torch.from_numpy(correction).repeat(layers)
+    pipeline.model.classifier.bias.data.view(len(pipeline.model.crfs), -1)[:, 0] += OUTSIDE_BONUS
     with new_folder(output, replace=True) as folder:
         pipeline.save_pretrained(folder)
         shutil.copy(starter_path() / "README.md", folder)

@@ -30,7 +30,7 @@ LONE_WRAP = 30  # fewer show it only if they are this long, and prose
 Edit = tuple[int, int, str]  # a stretch of text, and what is read in its place
 
 
-class Reading(NamedTuple):
+class Rendering(NamedTuple):
     """`starts` and `ends` place each character of `text` in the user's text. None means that they agree."""
 
     text: str
@@ -49,7 +49,7 @@ class Reading(NamedTuple):
             return start, end
         return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))
 
-    def edited(self, edits: Iterable[Edit]) -> "Reading":
+    def edited(self, edits: Iterable[Edit]) -> "Rendering":
         """Apply edits that come in order and put at most one character in place of a stretch."""
         if not (edits := list(edits)):
             return self
@@ -60,16 +60,16 @@ class Reading(NamedTuple):
             pieces += [self.text[done:start], character]
             kept[start + len(character) : end] = False
             ends[start], done = ends[end - 1], end
-        return Reading("".join([*pieces, self.text[done:]]), starts[kept], ends[kept])
+        return Rendering("".join([*pieces, self.text[done:]]), starts[kept], ends[kept])
 
 
-def as_read(text: str) -> Reading:
+def as_read(text: str) -> Rendering:
     """Each line break that remains divides two lines, so no name runs across it."""
-    reading = Reading(text)
+    rendering = Rendering(text)
     if not _MAY_DIFFER.search(text):
-        return reading
-    reading = reading.edited(_markup(text))
-    return reading.edited(_wraps(reading.text))
+        return rendering
+    rendering = rendering.edited(_markup(text))
+    return rendering.edited(_wraps(rendering.text))
 
 
 def _markup(text: str) -> Iterator[Edit]:

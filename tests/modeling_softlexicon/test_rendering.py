@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modeling_softlexicon.reading import as_read
+from modeling_softlexicon.rendering import as_read
 
 PROSE = "患者因腹痛入院，完善检查后在全麻下行腹腔镜下胆囊切除术，术后恢复良好。" * 4
 
@@ -41,8 +41,8 @@ def test_the_lines_of_a_list_stay_apart(text):
 @given(st.lists(st.sampled_from(["胃", "&gt;", "<b>", "&", "\n", PROSE[:30] + "\n"]), max_size=12))
 def test_each_character_knows_its_place(pieces):
     text = "".join(pieces)
-    reading = as_read(text)
-    for place, character in enumerate(reading.text):
-        start, end = reading.to_original(place, place + 1)
+    rendering = as_read(text)
+    for place, character in enumerate(rendering.text):
+        start, end = rendering.to_original(place, place + 1)
         assert html.unescape(text[start:end]) == character
-        assert reading.from_original(start, end) == (place, place + 1)
+        assert rendering.from_original(start, end) == (place, place + 1)

@@ -1,0 +1,1 @@
+../../../modeling_softlexicon/crf_recursions.py

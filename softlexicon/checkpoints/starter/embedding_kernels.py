@@ -1,0 +1,1 @@
+../../../modeling_softlexicon/embedding_kernels.py

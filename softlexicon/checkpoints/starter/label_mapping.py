@@ -1,0 +1,1 @@
+../../../modeling_softlexicon/label_mapping.py

@@ -1,0 +1,1 @@
+../../../modeling_softlexicon/private_model.py

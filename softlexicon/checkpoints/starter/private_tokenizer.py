@@ -1,0 +1,1 @@
+../../../tokenization_lexicon/private_tokenizer.py

@@ -1,0 +1,1 @@
+../../../modeling_softlexicon/torch_backend.py
