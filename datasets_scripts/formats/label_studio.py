@@ -33,7 +33,7 @@ def read(collector: Collector) -> None:
         if regions is None:
             collector.note(_SKIPPED)
             continue
-        key = _text_key(data, targets, collector, where)
+        key = _text_key(data, regions, targets, collector, where)
         text, fields = data[key], {name: field for name, field in data.items() if name != key}
         if isinstance(text, str) and _ADDRESS.fullmatch(text):
             raise InputError(
@@ -55,13 +55,18 @@ def _objects(value: object, what: str, where: str) -> Sequence[Fields]:
     return value
 
 
-def _text_key(data: Fields, targets: Sequence[str], collector: Collector, where: str) -> str:
+def _text_key(
+    data: Fields, regions: Sequence[Fields], targets: Sequence[str], collector: Collector, where: str
+) -> str:
     if len(set(targets) & set(data)) > 1:
         raise InputError(f"{where}: the task labels several texts. Choose one with --field text=NAME.")
     strings = [name for name, field in data.items() if isinstance(field, str) and name not in _BOOKKEEPING]
-    if key := collector.name_for(
-        "text", data, [*targets, *TEXT_KEYS, *(strings if len(strings) == 1 else [])]
-    ):
+    words = [word for region in regions if isinstance(word := region.get("text"), str)]
+    holders = [name for name in strings if all(word in str(data[name]) for word in words)]
+    if len(holders) > 1:  # as in a task with no mention, which follows the tasks before it
+        holders = [name for name in holders if name == collector.chosen.get("text")]
+    fallback = strings if len(strings) == 1 else holders
+    if key := collector.name_for("text", data, [*targets, *TEXT_KEYS, *fallback]):
         return key
     raise InputError(
         f"{where}: it is unclear which of {brief(strings)} is the text. Name it with --field text=NAME."
