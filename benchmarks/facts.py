@@ -17,7 +17,7 @@ from softlexicon.annotation.annotator import Annotator
 from softlexicon.annotation.options import Options
 
 SPEED_CHARACTERS = 3_000_000
-NOTES, STAYS, NOTE_LENGTH = 100_000, 20_000, 60
+NOTES, STAYS, NOTE_LENGTH = 100_000, 20_000, 1000
 
 
 def write_notes(path: Path, texts: list[str]) -> Path:
