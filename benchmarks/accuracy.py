@@ -15,6 +15,7 @@ from typing import Any
 import softlexicon
 from datasets_scripts.splits import split_records
 from softlexicon.evaluation.scoring import spans_of
+from softlexicon.training.nesting import holds
 
 from . import corpora
 
@@ -88,12 +89,7 @@ def nested(work: Path) -> Rows:
         test, softlexicon.tag_records(softlexicon.load(work / "nested"), test), strict=True
     ):
         spans = spans_of(gold)
-        held = {
-            one
-            for one in spans
-            for other in spans
-            if one[:2] != other[:2] and other.start <= one.start and one.end <= other.end
-        }
+        held = {one for one in spans if any(holds(other, one) for other in spans)}
         inner, found = inner + len(held), found + len(held & spans_of(predicted))
     yield f"CMeEE-V2, with {found / inner:.1%} of inner mentions", [scores]
 

@@ -8,7 +8,7 @@ import numpy as np
 from .compiling import compiled
 
 JOINED_FEATURES = ("input_ids", "bigram_ids", "set_slots", "set_word_ids", "set_weights")
-SWITCHES = {"characters": "use_characters", "bigrams": "use_bigrams", "words": "use_word_sets"}
+TABLE_NAMES = ("characters", "bigrams", "words")
 NO_TABLE = np.zeros((1, 0), np.float32)
 
 
@@ -21,7 +21,7 @@ class Tables(NamedTuple):
 
     def embed(self, features: Mapping[str, np.ndarray], bounds: np.ndarray) -> np.ndarray:
         """Turn the featurizer's joined features into [rows, width, size]."""
-        tables = tuple(self.vectors.get(name, NO_TABLE) for name in SWITCHES)
+        tables = tuple(self.vectors.get(name, NO_TABLE) for name in TABLE_NAMES)
         arrays = tuple(features[name] for name in JOINED_FEATURES)
         return _embed(bounds, arrays, tables, self.character_rows, self.spare_rows)
 

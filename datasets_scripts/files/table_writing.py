@@ -15,7 +15,6 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 from datasets_scripts.errors import InputError
 from datasets_scripts.files.cells import as_text, excel_converts, guard
 from datasets_scripts.files.lines import PathLike, ending_of
-from datasets_scripts.files.outputs import open_output
 from datasets_scripts.quoting import brief
 
 if TYPE_CHECKING:
@@ -41,18 +40,6 @@ class Sheet(NamedTuple):
     header: Sequence[str]
     rows: Iterable[Sequence[object]]
     choices: Mapping[str, Sequence[str]] = {}  # the drop-down lists, by column
-
-
-def write_table(
-    path: PathLike | None,
-    header: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    inputs: Iterable[PathLike] = (),
-) -> None:
-    """Stream rows to a workbook if `path` ends in .xlsx, else as CSV. Strings stay text, numbers numbers."""
-    form = table_form(path)
-    with open_output(path, inputs, binary=True) as stream:
-        write_rows(stream, form, header, rows)
 
 
 def table_form(path: PathLike | None) -> str:

@@ -48,12 +48,13 @@ def load(
         device = "cuda" if torch.cuda.is_available() and backend == "torch" else "cpu"
     runner = None
     if backend == "onnx":
-        from softlexicon.checkpoints.onnx_backend import OnnxBackend
+        from softlexicon.checkpoints.onnx_backend import OnnxBackend, graphs_of
         from softlexicon.checkpoints.onnx_inputs import TorchInputs
 
         if device not in ("cpu", -1, torch.device("cpu")):
             raise InputError('The ONNX back end runs on the CPU. Leave out `device`, or use backend="torch".')
-        runner = OnnxBackend(folder, TorchInputs(TorchBackend(network, tokenizer), folder))
+        graphs = graphs_of(folder)
+        runner = OnnxBackend(folder, graphs, TorchInputs(TorchBackend(network, tokenizer), graphs))
     return SoftLexiconPipeline(
         network, tokenizer, runner, task="token-classification", device=device, **options
     )

@@ -13,7 +13,7 @@ from safetensors import safe_open
 
 from datasets_scripts.errors import InputError
 from modeling_softlexicon.backends import CPU_LIMITS, Batch, run_in_threads
-from modeling_softlexicon.embedding_kernels import SWITCHES, Tables
+from modeling_softlexicon.embedding_kernels import TABLE_NAMES, Tables
 from modeling_softlexicon.states import PARAMETERS, Found, States
 from tokenization_lexicon.features import Featurizer
 from tokenization_lexicon.vocabulary import FORMAT_VERSION, Vocabulary
@@ -64,13 +64,14 @@ def weights_digest(checkpoint: Path) -> str:
         return hashlib.file_digest(weights, "sha256").hexdigest()
 
 
-def graph_path(checkpoint: Path, name: str) -> Path:
+def graphs_of(checkpoint: Path) -> Path:
+    """Give the folder of the graphs, if they were made from these weights."""
     stamp, mend = checkpoint / FOLDER / STAMP, f"Run: softlexicon export {checkpoint}"
     if not stamp.is_file():
         raise InputError(f"{checkpoint} has no ONNX graph. {mend}")
     if stamp.read_text("ascii") != weights_digest(checkpoint):
         raise InputError(f"The graph in {stamp.parent} was made from other weights. {mend}")
-    return stamp.with_name(f"{name}.onnx").resolve()
+    return stamp.parent.resolve()
 
 
 class Graph:
@@ -116,7 +117,7 @@ class StoredInputs:
             raise InputError(f"The tokenizer in {checkpoint} belongs to another model. Copy the model again.")
         exponent = json.loads((checkpoint / "tokenizer_config.json").read_bytes())["count_exponent"]
         self.featurizer = Featurizer(vocabulary, exponent, segmented=False)
-        names = {f"embeddings.tables.{table}.weight": table for table in SWITCHES}
+        names = {f"embeddings.tables.{table}.weight": table for table in TABLE_NAMES}
         weights = _weights(checkpoint, [*names, "embeddings.character_rows"])
         rows = weights.pop("embeddings.character_rows")
         vectors = {names[name]: table.astype(np.float32) for name, table in weights.items()}
@@ -127,10 +128,10 @@ class StoredInputs:
 
 
 class OnnxBackend:
-    def __init__(self, checkpoint: Path, inputs: Inputs) -> None:
+    def __init__(self, checkpoint: Path, graphs: Path, inputs: Inputs) -> None:
         self.config, self.inputs = StoredConfig.read(checkpoint), inputs
         self.limits = CPU_LIMITS[bool(self.config.bert)]
-        self.encoder = Graph(graph_path(checkpoint, "encoder"))
+        self.encoder = Graph(graphs / "encoder.onnx")
         self.states = States(self.config.entity_labels, self.config.crf_scheme)
         self.parameters = []
         for crf in ["crf", *(f"inner_crfs.{layer}" for layer in range(self.config.entity_layers - 1))]:

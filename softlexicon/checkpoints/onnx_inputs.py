@@ -7,15 +7,15 @@ import torch
 from torch import Tensor
 
 from modeling_softlexicon.torch_backend import TorchBackend
-from softlexicon.checkpoints.onnx_backend import Graph, graph_path
+from softlexicon.checkpoints.onnx_backend import Graph
 
 
 class TorchInputs:
     """The encoder's input from a loaded model, with BERT run by its graph."""
 
-    def __init__(self, backend: TorchBackend, checkpoint: Path) -> None:
+    def __init__(self, backend: TorchBackend, graphs: Path) -> None:
         self.backend = backend
-        self.bert = Graph(graph_path(checkpoint, "bert")) if backend.model.bert else None
+        self.bert = Graph(graphs / "bert.onnx") if backend.model.bert else None
 
     @torch.inference_mode()
     def __call__(self, texts: list[str], lengths: np.ndarray) -> np.ndarray:

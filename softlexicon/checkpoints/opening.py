@@ -22,8 +22,11 @@ class EntityFinder(Protocol):
 @dataclass
 class OpenTagger:
     tagger: Tagger
-    labels: list[str]  # the forced terms' too
     lexicon: Lexicon
+
+    @property
+    def labels(self) -> list[str]:
+        return self.tagger.labels
 
     def __call__(self, texts: Iterable[str], /) -> Iterator[list[Entity]]:
         for chunk in chunks(texts):
@@ -40,8 +43,7 @@ def open_tagger(
 ) -> OpenTagger:
     runner, featurizer = _open(model, device, backend)
     constraints = Constraints(*map(featurizer.exact_lexicon, (force, block))) if force or block else None
-    tagger = Tagger(runner, constraints, outermost=outermost)
-    return OpenTagger(tagger, tagger.labels, featurizer.vocabulary.lexicon)
+    return OpenTagger(Tagger(runner, constraints, outermost=outermost), featurizer.vocabulary.lexicon)
 
 
 def _open(model: PathLike, device: str | None, backend: str) -> tuple[Backend, Featurizer]:
@@ -49,12 +51,12 @@ def _open(model: PathLike, device: str | None, backend: str) -> tuple[Backend, F
     require_backend(backend)
     folder = locate(model)
     if backend == "onnx":
-        from softlexicon.checkpoints.onnx_backend import OnnxBackend, StoredConfig, StoredInputs
+        from softlexicon.checkpoints.onnx_backend import OnnxBackend, StoredConfig, StoredInputs, graphs_of
 
         with blaming_damage(model):
             if not (config := StoredConfig.read(folder)).needs_torch:
                 inputs = StoredInputs(folder, config)
-                return OnnxBackend(folder, inputs), inputs.featurizer
+                return OnnxBackend(folder, graphs_of(folder), inputs), inputs.featurizer
     from softlexicon.checkpoints.loading import load
 
     pipeline = load(folder, device, backend)

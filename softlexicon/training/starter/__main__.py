@@ -13,6 +13,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+
 from datasets_scripts.files.outputs import new_folder
 from datasets_scripts.formats.writing import write_records
 from datasets_scripts.records import Record
@@ -32,10 +34,10 @@ from softlexicon.training.starter.variation import (
     pools_of,
     varied,
 )
-from softlexicon.training.trainer import has_bfloat16
+from softlexicon.training.teaching import load_teacher
 
 SEED = 42
-DEV_STEP = 40  # every so many lines of the corpus choose the epoch
+DEV_STEP = 40  # every so many lines of the corpus are held out for dev scores
 VARIATIONS = 12
 COMPOSED_NAMES = 10_000
 SURE = 0.8  # the teacher's score for a mention that may be swapped into other sentences
@@ -48,9 +50,7 @@ STUDENT |= {"vector_epochs": 1, "hint_share": 0.05, "count_exponent": 0.25, "loa
 
 def taught(teacher: Path, texts: list[str], saved: Path) -> list[Record]:
     if not saved.exists():
-        pipeline = load(teacher)
-        if has_bfloat16():
-            pipeline.model.bert.bfloat16()
+        pipeline = load_teacher(teacher, (), torch.device("cuda" if torch.cuda.is_available() else "cpu"))
         write_records(tag_records(pipeline, ({"text": text} for text in texts)), saved)
     return list(map(json.loads, saved.read_bytes().splitlines()))
 
@@ -59,12 +59,12 @@ def flat_pools(words: dict[str, list[str]]) -> Pools:
     return {label: [Mention.flat(word, label) for word in own] for label, own in words.items()}
 
 
-def sure_mentions(records: Sequence[Record], whole: bool = False) -> Pools:
-    """With `whole`, only those that are their record's whole text."""
+def sure_mentions(records: Sequence[Record]) -> Pools:
+    """Those that the teacher is sure of, and that are a record's whole text."""
     sure = [record for record in records if all(entity["score"] >= SURE for entity in record["entities"])]
     texts = {record["text"] for record in records}
     return {
-        label: [mention for mention in pool if not whole or mention.word in texts]
+        label: [mention for mention in pool if mention.word in texts]
         for label, pool in pools_of(sure).items()
     }
 
@@ -81,7 +81,7 @@ def student_records(genres: list[list[Record]], teacher: Path, data: Path, work:
         flat_pools(starter_mentions()),
         flat_pools({"疾病和诊断": open_data.diagnoses(data), "手术": open_data.procedures(data)}),
         flat_pools({"手术": composed}),
-        sure_mentions(words, whole=True),
+        sure_mentions(words),
     ]
     records = [*abstracts, *consultations, *(word for word in words if not word["entities"])]
     for genre in [*genres, abstracts]:

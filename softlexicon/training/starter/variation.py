@@ -10,6 +10,7 @@ from typing import NamedTuple
 from datasets_scripts.records import Entity, Record
 from datasets_scripts.term_lists.words import Term
 from modeling_softlexicon.tags import Span, keep_longest
+from softlexicon.evaluation.scoring import spans_of
 
 SWAPPED_SHARE = 0.55  # of a sentence's mentions
 SITE, SWAPPED_SITE_SHARE = "解剖部位", 0.2  # where a site ends depends on its neighbours, so most stay
@@ -34,7 +35,7 @@ Pools = Mapping[str, Sequence[Mention]]  # by label
 
 
 def outermost(record: Record) -> Iterator[tuple[Span, Mention]]:
-    spans = [(entity["start"], entity["end"], entity["label"]) for entity in record["entities"]]
+    spans = sorted(spans_of(record))
     for start, end, label in keep_longest(spans):
         inside = tuple(
             (left - start, right - start, name) for left, right, name in spans if start <= left < end
@@ -114,8 +115,7 @@ def joined(records: Sequence[Record], chance: random.Random) -> Iterator[Record]
     while first < len(records):
         after, text, entities = first + chance.randint(1, 3), "", []
         for record in records[first:after]:
-            spans = ((entity["start"], entity["end"], entity["label"]) for entity in record["entities"])
-            entities += _shifted(spans, len(text))
+            entities += _shifted(sorted(spans_of(record)), len(text))
             text += record["text"] if record["text"][-1] in "。.？?！；;" else record["text"] + "\n"
         yield Record(text=text.removesuffix("\n"), entities=entities)
         first = after

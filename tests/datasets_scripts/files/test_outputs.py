@@ -39,7 +39,7 @@ def test_each_library_s_failed_write_is_explained(tmp_path, library):
     import safetensors.torch
     import torch
 
-    from datasets_scripts.files.table_writing import write_table
+    from tests.support.tables import write_table
 
     writers = {
         "torch": lambda path: torch.save(torch.zeros(10**6), path),
@@ -58,7 +58,7 @@ def test_each_library_s_failed_write_is_explained(tmp_path, library):
 
 WRITE_FOR_EVER = """
 import sys, time
-from datasets_scripts.files.table_writing import write_table
+from tests.support.tables import write_table
 from softlexicon.cli import app, main
 
 def rows():

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from datasets_scripts.errors import InputError
 from datasets_scripts.files import table_writing as tables
-from datasets_scripts.files.table_writing import Sheet, write_table, write_workbook
+from datasets_scripts.files.table_writing import Sheet, write_workbook
 from datasets_scripts.files.tables import read_table, sheet_titles
 from datasets_scripts.texts import read_texts
+from tests.support.tables import write_table
 
 CONVERTED = ["000123", "00.0100", "=1+1", "+1", "-A1", "@SUM(1)", "＝1", "1-2", "1E5", "MAR1", "TRUE", "#N/A"]
 CONVERTED += ["110101199001011234", "2024年1月2日", "12:30", "50%"]

@@ -3,10 +3,10 @@ from importlib.metadata import distribution
 import pytest
 
 from datasets_scripts.errors import InputError
-from datasets_scripts.files.table_writing import write_table
 from datasets_scripts.term_lists.words import Term, read_code_table, read_terms
 from tests.support.common import ROOT
 from tests.support.saving import saved
+from tests.support.tables import write_table
 
 LEXICONS = ROOT / "tests" / "inputs" / "lexicons"
 WORDS = (LEXICONS / "expected.txt").read_text("utf-8").splitlines()

@@ -5,10 +5,10 @@ import tracemalloc
 import openpyxl
 import pytest
 
-from datasets_scripts.files.table_writing import write_table
 from datasets_scripts.term_lists.words import read_terms
 from softlexicon.terms.discovery import COLUMNS, CONTEXT_REACH, discover_terms, to_row
 from softlexicon.terms.elements import ElementSplitter
+from tests.support.tables import write_table
 from tokenization_lexicon.lexicon import MAX_WORD_LENGTH
 
 AWKWARD_WORDS = ["=1+1切除术", "+胆囊切除术", "-80℃冷冻", "@胃", "'引号", "1-2", "007", 'a,"b";c', "Miles 术"]
