@@ -1,80 +1,103 @@
-"""The CRF's loops, compiled where numba is installed. `crf_recursions` has plain twins of the recursions."""
+"""The CRF's loops, compiled where numba is installed. `crf_recursions` has plain twins of the recursions.
+
+The recursions take [width, states, rows], so that one vector instruction serves several rows.
+"""
 
 import numpy as np
 
 from .compiling import compiled
 
+# A state, four states that lead to it, and the weights of those moves.
+Moves = list[tuple[np.uint64, tuple[np.uint64, ...], tuple[float, ...]]]
+
 
 @compiled
-def _sparse(matrix: np.ndarray, absent: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Compress the rows: most transitions are forbidden. Unsigned indices spare a check for negative ones."""
-    bounds, columns = np.zeros(len(matrix) + 1, np.uint64), np.empty(matrix.size, np.uint64)
-    values, count = np.empty(matrix.size), 0
-    for row in range(len(matrix)):
-        for column in range(len(matrix)):
-            columns[count], values[count] = column, matrix[row, column]
-            count += matrix[row, column] != absent
-        bounds[row + 1] = count
-    return bounds, columns, values
+def _in_fours(matrix: np.ndarray, absent: float) -> Moves:
+    """List the moves of a [to, from] matrix, most of which are `absent`. Unsigned indices spare a check."""
+    moves = []
+    sources, weights = np.empty(len(matrix) + 3, np.uint64), np.empty(len(matrix) + 3)
+    for state in range(len(matrix)):
+        sources[:], weights[:], count = 0, absent, 0
+        for source in range(len(matrix)):
+            if matrix[state, source] != absent:
+                sources[count], weights[count] = source, matrix[state, source]
+                count += 1
+        for first in range(0, count, 4):
+            a, b, c, d = sources[first : first + 4]
+            p, q, r, s = weights[first : first + 4]
+            moves.append((np.uint64(state), (a, b, c, d), (p, q, r, s)))
+    return moves
+
+
+@compiled
+def _add_moves(moves: Moves, before: np.ndarray, after: np.ndarray) -> None:
+    for state, (a, b, c, d), (p, q, r, s) in moves:
+        for row in range(np.uint64(before.shape[1])):
+            after[state, row] += (before[a, row] * p + before[b, row] * q) + (
+                before[c, row] * r + before[d, row] * s
+            )
 
 
 @compiled
 def forward_backward(
     potentials: np.ndarray, lengths: np.ndarray, transitions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    rows, width, states = potentials.shape
-    alphas, betas, scales = np.zeros_like(potentials), np.zeros_like(potentials), np.ones((rows, width))
-    into, sources, into_weights = _sparse(transitions.T, 0.0)
-    out_of, targets, out_weights = _sparse(transitions, 0.0)
-    carried = np.empty(states)
-    for row in range(rows):
-        for t in range(lengths[row]):
-            scale = 0.0
-            for state in range(states):
-                arriving = 0.0 if t else 1.0
-                if t:
-                    for edge in range(into[state], into[state + 1]):
-                        arriving += carried[sources[edge]] * into_weights[edge]
-                alphas[row, t, state] = arriving * potentials[row, t, state]
-                scale += alphas[row, t, state]
-            scales[row, t], inverse = scale, 1 / scale
-            for state in range(states):
-                carried[state] = alphas[row, t, state] = alphas[row, t, state] * inverse
-        for t in range(lengths[row] - 1, -1, -1):
-            for state in range(states):
-                leaving = 1.0 if t == lengths[row] - 1 else 0.0
-                if not leaving:
-                    for edge in range(out_of[state], out_of[state + 1]):
-                        leaving += carried[targets[edge]] * out_weights[edge]
-                betas[row, t, state] = leaving
-            inverse = 1 / scales[row, t]
-            for state in range(states):
-                carried[state] = potentials[row, t, state] * betas[row, t, state] * inverse
+    width, states, rows = potentials.shape
+    alphas, betas, scales = np.zeros_like(potentials), np.zeros_like(potentials), np.zeros((width, rows))
+    carried, inverses = np.zeros((states, rows)), np.empty(rows)
+    moves, alphas[:1] = _in_fours(transitions.T, 0.0), 1
+    for t in range(width):
+        _add_moves(moves, carried, alphas[t])
+        for state in range(states):
+            for row in range(rows):
+                alphas[t, state, row] *= potentials[t, state, row] if t < lengths[row] else 0.0
+                scales[t, row] += alphas[t, state, row]
+        for row in range(rows):
+            scales[t, row] += t >= lengths[row]
+            inverses[row] = 1 / scales[t, row]
+        for state in range(states):
+            for row in range(rows):
+                carried[state, row] = alphas[t, state, row] = alphas[t, state, row] * inverses[row]
+    moves, carried[:] = _in_fours(transitions, 0.0), 0
+    for t in range(width - 1, -1, -1):
+        _add_moves(moves, carried, betas[t])
+        for row in range(rows):
+            inverses[row] = 1 / scales[t, row]
+            if t == lengths[row] - 1:
+                betas[t, :, row] = 1
+        for state in range(states):
+            for row in range(rows):
+                carried[state, row] = potentials[t, state, row] * betas[t, state, row] * inverses[row]
     return alphas, betas, scales
 
 
 @compiled
 def viterbi(scores: np.ndarray, lengths: np.ndarray, transitions: np.ndarray) -> np.ndarray:
-    rows, width, states = scores.shape
-    paths, best = np.zeros((rows, width), np.int64), np.empty((width, states))
-    into, sources, weights = _sparse(transitions.T, -np.inf)
-    for row in range(rows):
-        if lengths[row] == 0:
-            continue
-        best[0] = scores[row, 0]
-        for before in range(lengths[row] - 1):
-            for state in range(states):
-                top = -np.inf
-                for edge in range(into[state], into[state + 1]):
-                    top = max(top, best[before, sources[edge]] + weights[edge])
-                best[before + 1, state] = top + scores[row, before + 1, state]
-        state = paths[row, lengths[row] - 1] = best[lengths[row] - 1].argmax()
-        for t in range(lengths[row] - 2, -1, -1):
-            top = -np.inf
-            for edge in range(into[state], into[state + 1]):
-                if best[t, sources[edge]] + weights[edge] > top:
-                    paths[row, t], top = sources[edge], best[t, sources[edge]] + weights[edge]
-            state = paths[row, t]
+    """Give the paths as [rows, width]."""
+    width, states, rows = scores.shape
+    best, before = np.full_like(scores, -np.inf), np.full((states, rows), -np.inf)
+    moves, best[:1] = _in_fours(transitions.T, -np.inf), 0
+    for t in range(width):
+        for state, (a, b, c, d), (p, q, r, s) in moves:
+            for row in range(np.uint64(rows)):
+                top = max(
+                    max(before[a, row] + p, before[b, row] + q), max(before[c, row] + r, before[d, row] + s)
+                )
+                best[t, state, row] = max(best[t, state, row], top)
+        for state in range(states):
+            for row in range(rows):
+                before[state, row] = best[t, state, row] = best[t, state, row] + scores[t, state, row]
+    paths = np.zeros((rows, width), np.int64)
+    for t in range(width - 1, -1, -1):
+        for row in range(rows):
+            if t < lengths[row]:
+                is_last, following = t == lengths[row] - 1, paths[row, min(t + 1, width - 1)]
+                choice, top = 0, -np.inf
+                for state in range(states):
+                    score = best[t, state, row] + (0.0 if is_last else transitions[state, following])
+                    if score > top:
+                        choice, top = state, score
+                paths[row, t] = choice
     return paths
 
 
@@ -89,8 +112,8 @@ def read_entities(
 ) -> list[tuple[int, int, int, int, float]]:
     """List (row, start, end, label, probability of exactly that span and label). It also runs uncompiled.
 
-    `sums` is what `forward_backward` gives. `label_of` numbers each state's label, -1 for O, and `opens`
-    marks the states that begin an entity.
+    `sums` is what `forward_backward` gives, and like `potentials` has its rows first. `label_of` numbers each
+    state's label, -1 for O, and `opens` marks the states that begin an entity.
     """
     alphas, betas, scales = sums
     inner_states = np.nonzero((label_of >= 0) & ~opens)[0]
@@ -131,41 +154,26 @@ def _scores(
     parameters: tuple[np.ndarray, ...],
     allowed: tuple[np.ndarray, ...],
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give each character's scores, less the highest of them, and the transitions."""
-    scores = emissions.astype(np.float64)
-    rows, width, states = scores.shape
-    for row in range(rows):
+    """Give each character's scores, less the highest of them, with the rows last; and the transitions."""
+    rows, width, states = emissions.shape
+    starts, ends = np.where(allowed[0], parameters[0], -np.inf), np.where(allowed[1], parameters[1], -np.inf)
+    scores, peaks = np.empty((width, states, rows)), np.empty(rows)
+    for t in range(width):
+        for row in range(rows):
+            for state in range(states):
+                scores[t, state, row] = emissions[row, t, state]
+            if t == 0:
+                scores[t, :, row] += starts
+            if t == lengths[row] - 1:
+                scores[t, :, row] += ends
+        peaks[:] = -np.inf
         for state in range(states):
-            scores[row, 0, state] += parameters[0][state] if allowed[0][state] else -np.inf
-            scores[row, lengths[row] - 1, state] += parameters[1][state] if allowed[1][state] else -np.inf
-        for t in range(width):
-            peak = -np.inf
-            for state in range(states):
-                peak = max(peak, scores[row, t, state])
-            for state in range(states):
-                scores[row, t, state] -= peak
+            for row in range(rows):
+                peaks[row] = max(peaks[row], scores[t, state, row])
+        for state in range(states):
+            for row in range(rows):
+                scores[t, state, row] -= peaks[row]
     return scores, np.where(allowed[2], parameters[2], -np.inf)
-
-
-@compiled
-def _read_rows(
-    paths: np.ndarray,
-    potentials: np.ndarray,
-    lengths: np.ndarray,
-    weights: np.ndarray,
-    label_of: np.ndarray,
-    opens: np.ndarray,
-) -> list[tuple[int, int, int, int, float]]:
-    """Sum one row at a time, which stays in the cache, and only the rows that hold an entity."""
-    found = []
-    for row in range(len(paths)):
-        if paths[row].any():
-            one = slice(row, row + 1)
-            sums = forward_backward(potentials[one], lengths[one], weights)
-            entities = read_entities(paths[one], potentials[one], weights, sums, label_of, opens)
-            for _, start, end, label, probability in entities:
-                found.append((row, start, end, label, probability))
-    return found
 
 
 def decode(
@@ -179,5 +187,9 @@ def decode(
     """The twin of `Lattice.entities`, from the emissions on. Both tuples hold start, end and transitions."""
     scores, transitions = _scores(emissions, lengths, parameters, allowed)
     paths = viterbi(scores, lengths, transitions)
+    if not paths.any():
+        return []
     potentials, weights = np.exp(scores, out=scores), np.exp(transitions)  # numba's own exp is far slower
-    return _read_rows(paths, potentials, lengths, weights, label_of, opens)
+    alphas, betas, scales = forward_backward(potentials, lengths, weights)
+    sums = alphas.transpose(2, 0, 1), betas.transpose(2, 0, 1), scales.T
+    return read_entities(paths, potentials.transpose(2, 0, 1), weights, sums, label_of, opens)

@@ -3,6 +3,7 @@
 Both take O(rows * length * states²) time and O(rows * length * states) memory, and never wait for the device.
 """
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -45,6 +46,10 @@ def plain_viterbi(scores: Tensor, lengths: Tensor, transitions: Tensor) -> Tenso
     return torch.stack(path[::-1], 1) * inside
 
 
+def _rows_last(values: Tensor) -> np.ndarray:
+    return values.movedim(0, -1).contiguous().numpy()
+
+
 def forward_backward(potentials: Tensor, lengths: Tensor, transitions: Tensor) -> tuple[Tensor, ...]:
     """Give alpha, beta and the scale of each step, from exponentiated scores.
 
@@ -52,13 +57,13 @@ def forward_backward(potentials: Tensor, lengths: Tensor, transitions: Tensor) -
     function. Padding holds 0, 0 and 1.
     """
     if HAS_KERNELS and potentials.is_cpu:
-        arrays = compiled_forward_backward(potentials.numpy(), lengths.numpy(), transitions.numpy())
-        return tuple(map(torch.from_numpy, arrays))
+        arrays = compiled_forward_backward(_rows_last(potentials), lengths.numpy(), transitions.numpy())
+        return tuple(torch.from_numpy(array).movedim(-1, 0) for array in arrays)
     return plain_forward_backward(potentials, lengths, transitions)
 
 
 def viterbi(scores: Tensor, lengths: Tensor, transitions: Tensor) -> Tensor:
     """Give the best path of each row, padded with 0."""
     if HAS_KERNELS and scores.is_cpu:
-        return torch.from_numpy(compiled_viterbi(scores.numpy(), lengths.numpy(), transitions.numpy()))
+        return torch.from_numpy(compiled_viterbi(_rows_last(scores), lengths.numpy(), transitions.numpy()))
     return plain_viterbi(scores, lengths, transitions)

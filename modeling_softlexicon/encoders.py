@@ -126,12 +126,14 @@ class Convolutions(nn.Module):
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         values = self.entry(inputs)[:, None]  # [rows, 1, width, size]
-        inside = length_mask(lengths, inputs.shape[1])[:, None, :, None].to(values.dtype)
+        if self.training:  # oneDNN builds kernels for each width, and has no room to keep them all
+            values = pad(values, (0, 0, 0, -inputs.shape[1] % 8))
+        inside = length_mask(lengths, values.shape[2])[:, None, :, None].to(values.dtype)
         inside = inside.expand_as(values).contiguous()  # a broadcast product is slower
         for block in self.blocks:
             read = block((values * inside).permute(0, 3, 1, 2)).relu().permute(0, 2, 3, 1)
             values = values + self.dropout(read)
-        return values.flatten(1, 2)
+        return values[:, 0, : inputs.shape[1]] if self.training else values.flatten(1, 2)
 
 
 def _lstm(config: SoftLexiconConfig, input_size: int) -> BiLSTM:

@@ -90,15 +90,12 @@ class Graph:
         return Graph, (self.path,)
 
     def __call__(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        step, parts = RUN_ROWS * max(RUN_WIDTH // values.shape[1], 1), []
-        for first in range(0, len(lengths), step):
-            sizes = lengths[first : first + step]
-            given = {"values": values[first : first + step, : sizes.max()], "lengths": sizes}
-            parts.append(self.session.run(None, given)[0])
-        output = np.zeros((*values.shape[:2], parts[0].shape[2]), np.float32)
-        for first, part in zip(range(0, len(lengths), step), parts, strict=True):
-            output[first : first + step, : part.shape[1]] = part
-        return output
+        step = RUN_ROWS * max(RUN_WIDTH // values.shape[1], 1)
+        runs = (
+            {"values": values[first : first + step], "lengths": lengths[first : first + step]}
+            for first in range(0, len(lengths), step)
+        )
+        return np.concatenate([self.session.run(None, given)[0] for given in runs])
 
 
 def _weights(checkpoint: Path, names: list[str]) -> dict[str, np.ndarray]:

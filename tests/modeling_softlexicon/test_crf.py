@@ -114,6 +114,18 @@ def test_logits_show_the_best_path_and_the_marginals(device, seed, scheme):
         torch.testing.assert_close(logits.exp().sum(1), marginals.sum(1), atol=1e-3, rtol=0)
 
 
+@given(seeds, schemes, st.lists(st.integers(1, 12), min_size=17, max_size=40))
+def test_many_rows_at_once_give_what_each_gives_alone(seed, scheme, lengths):
+    crf, emissions, lengths = random_problem(seed, scheme, lengths, "cpu")
+    emissions, lengths = emissions.float().numpy(force=True), lengths.numpy()
+    alone = [
+        (row, *place, pytest.approx(score))
+        for row, length in enumerate(lengths)
+        for _, *place, score in crf.entities(emissions[row : row + 1, :length], lengths[row : row + 1])
+    ]
+    assert crf.entities(emissions, lengths) == alone
+
+
 def test_an_empty_row_adds_nothing(device):
     crf, emissions, lengths = random_problem(0, "BMES", [0, 3], device)
     lattice = crf(emissions, lengths)
