@@ -1,8 +1,11 @@
 """Whether a mention is present, absent, possible, planned, declined or conditional."""
 
 import re
+from bisect import bisect_right
+from operator import attrgetter
 
 from softlexicon.context.notes import FINDINGS, TREATMENTS, Mark, Mention, Note, Track, Verdict
+from softlexicon.context.numbered_lists import numbered_items
 from softlexicon.context.sections import Section
 
 REACH = 120  # characters between a cue and a mention that follows it
@@ -48,6 +51,7 @@ class Assertions:
         self.note, self.text = note, note.text
         self.before = Track(note.marks, ROLES)
         self.after = Track(note.marks, CUES_AFTER | ENDS)
+        self.items = numbered_items(note.text)
 
     def of(self, mention: Mention, section: Section) -> Verdict:
         before, after = self._cue_before(mention), self._cue_after(mention)
@@ -68,7 +72,7 @@ class Assertions:
     def _cue_before(self, mention: Mention) -> Verdict | None:
         """Walk back to the start of the clause. The nearest cue decides, unless an earlier one bends it."""
         verdict, verb, may_deny, brackets = None, None, True, 0
-        marks = self.before.between(mention.start - REACH, mention.start)
+        marks, first = self._marks_before(mention)
         while marks:
             mark = marks.pop()
             roles = mark.roles
@@ -85,7 +89,7 @@ class Assertions:
                     return condition
                 return verdict or (None if verb else self._denial_of_list(marks, mark, mention))
             elif not CUES_BEFORE.isdisjoint(roles):
-                if verb and self.note.mentions_between(mark.end, verb.start):
+                if verb and self.note.mentions_between(max(mark.end, first), verb.start):
                     break
                 value = self._value(mark, mention)
                 if value and (may_deny or value != "absent") and (not verdict or value == "conditional"):
@@ -98,6 +102,15 @@ class Assertions:
             elif "verb" in roles:
                 verb = verb or mark
         return verdict
+
+    def _marks_before(self, mention: Mention) -> tuple[list[Mark], int]:
+        """Give those within reach, less a list's earlier items, and where the unbroken text starts."""
+        first = mention.start - REACH
+        place = bisect_right(self.items, mention.start, key=attrgetter("start"))
+        if not place or (item := self.items[place - 1]).start < first:
+            return self.before.between(first, mention.start), first
+        opening = self.before.between(item.colon_end - REACH, item.colon_end)
+        return opening + self.before.between(item.start, mention.start), item.start
 
     def _condition(self, earlier: list[Mark]) -> Verdict | None:
         """Find the 如 that opens the clause before, as in 如效果不佳，再行手术."""

@@ -37,6 +37,13 @@ ASSERTION = """
 不能排除[肺癌 病 possible]，[结核 病 possible]不除外，已排除[肺栓塞 病 absent]。
 [肺炎 病 present]，[肺癌 病 possible]可能性大，[转移瘤 病 possible]？
 [肺癌可能 病 possible]
+考虑诊断：1.[肺炎 病 possible]；2.[结核 病 possible]。3.[2型糖尿病 病 possible]，予[二甲双胍 药 present]。
+考虑：（1）[肺炎 病 possible]（2）[结核 病 possible]。既往：1、[胃炎 病 present] 2、[痔 病 present] 3、[痛风 病 present]
+不除外：①[肺炎 病 possible]，②[结核 病 possible]。查体有[发热 症 present]。
+考虑：1.[肺炎 病 possible]。另见2.5cm[囊肿 病 present]，T2.[息肉 病 present]
+建议：1.行[胃镜 影 planned]；2.行[穿刺活检 术 planned]；3.未见[积液 症 absent]
+否认：1.[高血压 病 absent]；2.[糖尿病 病 absent]
+CT未见异常，诊断：1.[胃炎 病 present]；2.[肺癌 病 possible]？3.[贫血 病 present]
 [肺结节 症 present]考虑[肺癌 病 possible]伴[骨转移 病 possible]，予[吉非替尼 药 present]。
 [低回声 症 present]（[血栓 病 possible]？）
 门诊拟“[胃癌 病 present current]”收入院。
