@@ -14,7 +14,7 @@ Moves = list[tuple[np.uint64, tuple[np.uint64, ...], tuple[float, ...]]]
 @compiled
 def _in_fours(matrix: np.ndarray, absent: float) -> Moves:
     """List the moves of a [to, from] matrix, most of which are `absent`. Unsigned indices spare a check."""
-    moves = []
+    moves: Moves = []
     sources, weights = np.empty(len(matrix) + 3, np.uint64), np.empty(len(matrix) + 3)
     for state in range(len(matrix)):
         sources[:], weights[:], count = 0, absent, 0
@@ -78,12 +78,12 @@ def viterbi(scores: np.ndarray, lengths: np.ndarray, transitions: np.ndarray) ->
     best, before = np.full_like(scores, -np.inf), np.full((states, rows), -np.inf)
     moves, best[:1] = _in_fours(transitions.T, -np.inf), 0
     for t in range(width):
-        for state, (a, b, c, d), (p, q, r, s) in moves:
+        for target, (a, b, c, d), (p, q, r, s) in moves:
             for row in range(np.uint64(rows)):
                 top = max(
                     max(before[a, row] + p, before[b, row] + q), max(before[c, row] + r, before[d, row] + s)
                 )
-                best[t, state, row] = max(best[t, state, row], top)
+                best[t, target, row] = max(best[t, target, row], top)
         for state in range(states):
             for row in range(rows):
                 before[state, row] = best[t, state, row] = best[t, state, row] + scores[t, state, row]

@@ -1,8 +1,9 @@
 """Starting vectors for characters, bigrams and words: trained with gensim, and matched to a table's rows."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -42,17 +43,32 @@ def _tokens(table: str, texts: Iterable[str], vocabulary: Vocabulary) -> Iterato
     return ([text[start:end] for start, end, _ in path] for text, path in zip(pieces(), paths, strict=True))
 
 
+def passes_over(tokens: int, epochs: int) -> int:
+    return min(epochs, math.ceil(ENOUGH_TOKENS / tokens))
+
+
 def train_vectors(
+    sizes: Mapping[str, int], texts: Iterable[str], vocabulary: Vocabulary, epochs: int, seed: int
+) -> dict[str, Vectors]:
+    """Run skip-gram over `texts`, read several times, for each table. Only the vocabulary's items come back.
+
+    One worker is repeatable, so it is the tables that share the cores.
+    """
+    jobs = [(table, texts, vocabulary, size, epochs, seed) for table, size in sizes.items()]
+    with ThreadPool(len(SIZE_SETTINGS)) as pool:  # unlike an executor, it lets Ctrl-C through at once
+        return dict(zip(sizes, pool.starmap(_skip_gram, jobs), strict=True))
+
+
+def _skip_gram(
     table: str, texts: Iterable[str], vocabulary: Vocabulary, size: int, epochs: int, seed: int
 ) -> Vectors:
-    """Run skip-gram over `texts`, read several times. Only the vocabulary's own items are returned."""
     from gensim.models import Word2Vec
 
     sentences = Repeatable(lambda: _tokens(table, texts, vocabulary))
-    model = Word2Vec(vector_size=size, sg=1, min_count=2, seed=seed, workers=1)  # one worker is repeatable
+    model = Word2Vec(vector_size=size, sg=1, min_count=2, seed=seed, workers=1)
     model.build_vocab(sentences)
     if len(model.wv) > 1:
-        passes = min(epochs, math.ceil(ENOUGH_TOKENS / model.corpus_total_words))
+        passes = passes_over(model.corpus_total_words, epochs)
         model.train(sentences, total_examples=model.corpus_count, epochs=passes)
     keys = sorted(set(vocabulary.row_names()[table]) & model.wv.key_to_index.keys())
     return Vectors(keys, model.wv.vectors[[model.wv.key_to_index[key] for key in keys]])

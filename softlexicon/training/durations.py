@@ -6,16 +6,20 @@ from collections.abc import Sequence
 
 import torch
 
+from softlexicon.lexicons.vectors import passes_over
 from softlexicon.training.collating import Collator
 from softlexicon.training.examples import segments
 from softlexicon.training.fitting import Material, Stage
 from softlexicon.training.nesting import layers_needed
 from softlexicon.training.starting import untrained_model
 from softlexicon.training.trainer import make_arguments, steps_per_epoch
+from softlexicon.training.two_cores import core_for_each_direction
 from tokenization_lexicon.vocabulary import Vocabulary
 
+TIMED_STEPS = 4
 TAGGING_SHARE = 0.3  # of the time to train on the same text
-OVERHEAD = 1.3  # for padding, the optimizer, saving and starting vectors
+OVERHEAD = 1.3  # for padding, the optimizer and saving
+VECTOR_PACE = 8e-6  # seconds a character, in a pass of word2vec for each table
 
 
 def expected_seconds(material: Material, stages: Sequence[Stage]) -> list[float]:
@@ -34,7 +38,9 @@ def expected_seconds(material: Material, stages: Sequence[Stage]) -> list[float]
         epochs = recipe.epochs_for(steps_per_epoch(math.ceil(examples), arguments))
         training = epochs * pace * (in_epoch / arguments.world_size + TAGGING_SHARE * dev)
         teaching = len(stage.teachers) * teacher_pace * TAGGING_SHARE * taught / arguments.world_size
-        seconds.append(OVERHEAD * (training + teaching))
+        has_vectors = recipe.pretrain_vectors and not stage.start
+        vectors = has_vectors * VECTOR_PACE * (own + raw) * passes_over(own + raw, recipe.vector_epochs)
+        seconds.append(OVERHEAD * (training + teaching) + vectors)
         teacher_pace = pace
     return seconds
 
@@ -59,8 +65,9 @@ def _seconds_a_character(material: Material, stage: Stage) -> float:
         loss.item()  # waits for a GPU
         return time.perf_counter() - started
 
-    step()  # the first one compiles and allocates
-    return step() / sum(len(segment.text) for segment in pool)
+    with core_for_each_direction(model, arguments):
+        quickest = min(step() for _ in range(TIMED_STEPS))  # the first compiles, and any may be held up
+    return quickest / sum(len(segment.text) for segment in pool)
 
 
 def spoken(seconds: float) -> str:

@@ -6,7 +6,7 @@ from datasets_scripts.files.outputs import new_folder, require_free_folder
 from modeling_softlexicon.configuration_softlexicon import SoftLexiconConfig
 from softlexicon.lexicons import defaults as lexicons
 from softlexicon.lexicons.building import BuiltLexicon
-from softlexicon.lexicons.vectors import SIZE_SETTINGS, Repeatable, train_vectors
+from softlexicon.lexicons.vectors import SIZE_SETTINGS, train_vectors
 from softlexicon.training.raw_text import Paths, unlabeled_texts
 from softlexicon.training.recipes import make_recipe
 from tokenization_lexicon.vocabulary import Vocabulary
@@ -29,10 +29,7 @@ def build_lexicon(
     vocabulary = Vocabulary().extended(texts, terms)
     if not vocabulary.characters:
         raise InputError("The unlabelled files hold no text. Give files with one text a line.")
-    folded = Repeatable(lambda: map(vocabulary.fold_text, texts))
-    vectors = {
-        table: train_vectors(table, folded, vocabulary, getattr(config, size), recipe.vector_epochs, seed)
-        for table, size in SIZE_SETTINGS.items()
-    }
+    sizes = {table: getattr(config, size) for table, size in SIZE_SETTINGS.items()}
+    vectors = train_vectors(sizes, texts, vocabulary, recipe.vector_epochs, seed)
     with new_folder(output) as folder:
         BuiltLexicon(vocabulary, vectors, lexicons.name_sources(default_lexicon, lexicon)).save(folder)

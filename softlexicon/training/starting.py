@@ -68,17 +68,19 @@ def new_model(
     tokenizer, model = untrained_model(vocabulary, labels, layers, recipe, sizes)
     if model.config.entity_layers > 1:
         logger.info(f"The entities nest, so the model has {model.config.entity_layers} layers of them.")
-    names, folded = vocabulary.row_names(), Repeatable(lambda: map(vocabulary.fold_text, texts))
-    for table, embedding in model.embeddings.tables.items():
+    names, tables, starts = vocabulary.row_names(), model.embeddings.tables, dict(given)
+    if recipe.pretrain_vectors:
+        lacking = {
+            table: embedding.embedding_dim for table, embedding in tables.items() if table not in given
+        }
+        starts |= train_vectors(lacking, texts, vocabulary, recipe.vector_epochs, seed)
+    for table, embedding in tables.items():
         needed = own_rows(model, table, vocabulary)
         embedding.weight.data[needed.stop :] = 0  # training never reaches these, so they must hold no noise
-        if table not in given and not recipe.pretrain_vectors:
+        if table not in starts:
             continue
         size = embedding.embedding_dim
-        vectors = given.get(table) or train_vectors(
-            table, folded, vocabulary, size, recipe.vector_epochs, seed
-        )
-        rows, values = match_rows(names[table], vectors)
+        rows, values = match_rows(names[table], starts[table])
         covered = ((rows >= needed.start) & (rows < needed.stop)).sum()
         logger.info(f"Starting vectors cover {covered:,} of {len(needed):,} {table}, in {size} dimensions.")
         if len(rows) > 1:
