@@ -49,7 +49,10 @@ def train(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Raw text for counts, vectors and teachers. Repeatable."),
     ] = None,
-    char_vectors: VectorFile = None,
+    char_vectors: Annotated[
+        str | None,
+        typer.Option(metavar="SOURCE", help="Starting vectors: a file, an encoder's folder, or hf:ENCODER."),
+    ] = None,
     bigram_vectors: VectorFile = None,
     word_vectors: VectorFile = None,
     allow_pickle: Annotated[

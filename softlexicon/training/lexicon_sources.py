@@ -10,6 +10,7 @@ from datasets_scripts.term_lists.words import Term
 from softlexicon.lexicons import defaults
 from softlexicon.lexicons.building import BuiltLexicon
 from softlexicon.lexicons.defaults import TermSources
+from softlexicon.lexicons.encoder_vectors import encoder_vectors, is_encoder
 from softlexicon.lexicons.vector_files import read_vectors
 from softlexicon.lexicons.vectors import SIZE_SETTINGS
 from tokenization_lexicon.lexicon import Lexicon
@@ -73,7 +74,8 @@ def read_sources(
     for table, path in vectors.items():
         if table not in SIZE_SETTINGS:
             raise InputError(f"There are no {table!r} vectors. Use {', '.join(SIZE_SETTINGS)}.")
-        built.vectors[table] = read_vectors(path, allow_pickle)
+        is_taken = table == "characters" and is_encoder(path)
+        built.vectors[table] = encoder_vectors(path) if is_taken else read_vectors(path, allow_pickle)
     if inherited or folders:  # these have made their own choice
         default_lexicon = "none"
     return LexiconSources(

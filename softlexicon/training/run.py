@@ -69,7 +69,8 @@ def train(
         lexicon: Term lists (`path` or `Type=path`) to add, or a folder that `build_lexicon` wrote.
         default_lexicon: `both`, `general`, `medical` or `none`.
         unlabeled: Files of raw text, for counts and starting vectors, and for `teachers` to label.
-        vectors: A file of starting vectors for any of `characters`, `bigrams` and `words`.
+        vectors: A file of starting vectors for any of `characters`, `bigrams` and `words`. Those of
+            `characters` may come from an encoder: its folder, or `hf:` and its Hub id.
         allow_pickle: Open gensim's own vector files, which can run any code.
         distill: First train small teachers and a BERT that they teach. `save_teacher` is a folder for it.
         from_model: A checkpoint to train further.

@@ -8,7 +8,8 @@ import torch
 from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import Trainer, TrainerState
+from torch.nn.functional import normalize
+from transformers import AutoModel, AutoTokenizer, Trainer, TrainerState
 
 import softlexicon
 from softlexicon.lexicons.vector_files import read_vectors
@@ -237,6 +238,28 @@ def test_given_vectors_set_the_size_and_join_the_lexicon(records, tmp_path, froz
     seen, unseen = (word_vector(tmp_path / "model", word) for word in ("患者", "从未出现"))
     assert unseen.sign().tolist() == [1, -1, 1]
     assert torch.equal(seen, unseen) == frozen
+
+
+@pytest.mark.parametrize("prefix", ["", "hf:"])
+def test_characters_start_from_an_encoder_that_tagging_does_not_need(records, tiny_bert, tmp_path, prefix):
+    options = {"vectors": {"characters": prefix + tiny_bert}, "freeze_vectors": True}
+    softlexicon.train(records[:20], tmp_path / "model", **QUICK | options)
+    ner, tokenizer = softlexicon.load(tmp_path / "model"), AutoTokenizer.from_pretrained(tiny_bert)
+    assert ner.model.bert is None and tiny_bert not in (tmp_path / "model/README.md").read_text("utf-8")
+
+    seen = "".join(record["text"] for record in records[:20])
+    unseen = sorted(set(tokenizer.get_vocab()) & set("胃肝肾肺肠胆脾胰骨脑眼耳鼻喉膝髋踝腕") - set(seen))
+    text = "患者术" + "".join(unseen)
+    ours = ner.model.embeddings.eval()._characters(torch.tensor([list(map(ord, text))]))[0]
+    table = AutoModel.from_pretrained(tiny_bert).get_input_embeddings().weight
+    theirs = normalize(table[tokenizer.convert_tokens_to_ids(list(text))])
+    ratios = torch.pdist(ours) / torch.pdist(theirs)  # a tiny encoder keeps all its components
+    assert unseen and torch.allclose(ratios, ratios[0], rtol=1e-3)
+
+
+def test_a_model_that_is_no_encoder_gives_no_vectors(records, checkpoint, tmp_path):
+    with pytest.raises(ValueError, match="one token for each Chinese character"):
+        softlexicon.train(records[:20], tmp_path / "model", vectors={"characters": checkpoint})
 
 
 def test_a_built_lexicon_carries_counts_and_vectors(records, raw_text, tmp_path):
