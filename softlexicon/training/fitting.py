@@ -102,8 +102,8 @@ def fit(material: Material, stage: Stage) -> Fitted:
     examples, pool = make_examples(own, others, recipe)
     hint_share = recipe.hint_share if model.config.use_word_sets else 0
     collator = Collator(pool, tokenizer, parts.train, model.config, hint_share, stage.seed)
-    slack = 0.0 if recipe.patience else parts.slack
-    trainer = RecipeTrainer(trainee, arguments, recipe, examples, collator, score_dev, slack)
+    head_start = 0.0 if recipe.patience else parts.head_start
+    trainer = RecipeTrainer(trainee, arguments, recipe, examples, collator, score_dev, head_start)
     checkpoint = last_checkpoint(stage.folder)
     processes.wait_for_all()
     with core_for_each_direction(trainee, arguments):

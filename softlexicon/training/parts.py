@@ -18,6 +18,7 @@ from softlexicon.checkpoints.locating import locate
 from softlexicon.evaluation.checking import short_report
 
 ENOUGH_MENTIONS = 200  # in a dev set whose score is good to about 5 points
+HEAD_START = 0.03  # at most, on a dev set that large
 
 logger = logging.getLogger(__name__)
 
@@ -52,13 +53,21 @@ class Parts:
         return 0.4 / math.sqrt(max(self.dev_mentions, 1))
 
     @property
+    def has_drawn_dev(self) -> bool:
+        return self.split is not None and self.split.shares[1] > 0
+
+    @property
     def slack(self) -> float:
-        """How far the last epoch may trail on a small dev set that we drew, and still be the one to trust."""
+        """How far a trained model may trail on a small dev set that we drew, and still be trusted."""
         if not self.has_true_dev:
             return 1.0
-        is_drawn = self.split is not None and self.split.shares[1] > 0
         one_mention = 1 / max(self.dev_mentions, 1)
-        return self.noise + one_mention if is_drawn and self.dev_mentions < ENOUGH_MENTIONS else 0.0
+        return self.noise + one_mention if self.has_drawn_dev and self.dev_mentions < ENOUGH_MENTIONS else 0.0
+
+    @property
+    def head_start(self) -> float:
+        """The last epoch's lead over the first. Of many noisy dev scores, the best is mostly the luckiest."""
+        return max(self.slack, min(3 * self.noise, HEAD_START) if self.has_drawn_dev else 0.0)
 
 
 def choose_split(

@@ -63,7 +63,7 @@ def steps_per_epoch(examples: int, args: TrainingArguments) -> int:
 
 
 class RecipeTrainer(Trainer):
-    """`score_dev` scores the model as it stands. To be kept, an epoch must beat the last by about `slack`."""
+    """`score_dev` scores the model as it stands. Later epochs get more of the `head_start` in F1."""
 
     optimizer: Optimizer | None
     control: TrainerControl
@@ -76,9 +76,9 @@ class RecipeTrainer(Trainer):
         examples: Dataset,
         collator: Collator,
         score_dev: Callable[[], Scores],
-        slack: float,
+        head_start: float,
     ) -> None:
-        self.recipe, self.score_dev, self.slack = recipe, score_dev, slack
+        self.recipe, self.score_dev, self.head_start = recipe, score_dev, head_start
         self.steps_per_epoch = steps_per_epoch(len(examples), args)
         args.num_train_epochs = recipe.epochs_for(self.steps_per_epoch)
         callbacks = [Progress(), *([EarlyStoppingCallback(recipe.patience)] if recipe.patience else [])]
@@ -141,12 +141,12 @@ class RecipeTrainer(Trainer):
 
     def evaluate(self, *args: object, **kwargs: object) -> dict[str, float]:
         scores = self.score_dev()
-        head_start = (self.slack + TIE) * self.state.global_step / self.state.max_steps
+        lead = (self.head_start + TIE) * self.state.global_step / self.state.max_steps
         metrics = {
             "eval_precision": scores["precision"],
             "eval_recall": scores["recall"],
             "eval_f1": scores["f1"],
-            "eval_merit": scores["f1"] + head_start,
+            "eval_merit": scores["f1"] + lead,
         }
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)

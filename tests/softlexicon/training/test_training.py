@@ -13,7 +13,9 @@ from transformers import AutoModel, AutoTokenizer, Trainer, TrainerState
 
 import softlexicon
 from softlexicon.lexicons.vector_files import read_vectors
+from softlexicon.training import fitting
 from softlexicon.training.examples import segments
+from softlexicon.training.parts import ENOUGH_MENTIONS
 from softlexicon.training.work_folder import working_beside
 from tests.support.common import spans
 from tests.support.training import QUICK, same_weights, weights
@@ -80,6 +82,19 @@ def test_a_core_for_each_direction_changes_no_weight(records, tmp_path):
     finally:
         torch.set_num_threads(threads)
     torch.testing.assert_close(weights(tmp_path / "1"), weights(tmp_path / "2"))
+
+
+@pytest.mark.parametrize(("first_f1", "keeps_last"), [(0.81, True), (0.85, False)])
+def test_an_early_epoch_must_beat_the_noise_of_a_drawn_dev_set(
+    records, tmp_path, monkeypatch, first_f1, keeps_last
+):
+    options, score_on = QUICK | {"epochs": 2, "dev_share": 0.6}, fitting.score_on
+    scores = softlexicon.train(records, tmp_path / "last", **options, load_best_model_at_end=False)
+    assert scores["gold"] >= ENOUGH_MENTIONS
+    script = iter([first_f1, 0.8, 0.8])
+    monkeypatch.setattr(fitting, "score_on", lambda *job: score_on(*job) | {"f1": next(script)})
+    softlexicon.train(records, tmp_path / "chosen", **options)
+    assert same_weights(tmp_path / "last", tmp_path / "chosen") == keeps_last
 
 
 def test_the_later_epoch_wins_a_tie(records, tmp_path):
