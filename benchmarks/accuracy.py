@@ -16,6 +16,7 @@ import softlexicon
 from datasets_scripts.splits import split_records
 from softlexicon.evaluation.scoring import spans_of
 from softlexicon.training.nesting import holds
+from softlexicon.training.recipes import DEFAULT_ENCODER
 
 from . import corpora
 
@@ -51,32 +52,43 @@ def default(work: Path) -> Rows:
     """CCKS2019 as published, with no option but the preset."""
     for preset in ("default", "fast"):
         data = corpora.parts("ccks2019")
-        yield f"`{preset}`", [measure(work / preset, data, dataset_name="ccks2019-published", preset=preset)]
+        options = {"dataset_name": "ccks2019-published", "preset": preset}
+        yield (
+            f"`{preset}`",
+            [measure(work / f"{preset}-{seed}", data, seed=seed, **options) for seed in SEEDS],
+        )
 
 
 def distilled(work: Path) -> Rows:
-    """One `--distill` run, then a `fast` student of the same BERT."""
-    data, teacher, notes = (
-        corpora.parts("ccks2019"),
-        work / "bert-taught",
-        corpora.swapped_notes(work, step=6),
-    )
-    common = {"unlabeled": notes, "dataset_name": "ccks2019-published"}
-    yield "`--distill`", [measure(work / "distilled", data, distill=True, save_teacher=teacher, **common)]
-    yield (
-        "Its `fast` student",
-        [measure(work / "distilled-fast", data, preset="fast", teachers=[teacher], **common)],
-    )
-    yield "Their teacher", [measure(teacher, data)]
+    """A `--distill` run for each student. Both train the same teachers."""
+    data, teacher = corpora.parts("ccks2019"), work / "bert-taught"
+    common = {
+        "distill": True,
+        "unlabeled": corpora.swapped_notes(work, step=6),
+        "dataset_name": "ccks2019-published",
+    }
+    yield "`--distill`", [measure(work / "distilled", data, save_teacher=teacher, **common)]
+    yield "`--distill --preset fast`", [measure(work / "distilled-fast", data, preset="fast", **common)]
+    yield "Their BERT", [measure(teacher, data)]
+
+
+def on_corpus(work: Path, corpus: str, **options: Any) -> list[Scores]:
+    """The small corpora whose scores move most get three seeds."""
+    data, seeds = corpora.parts(corpus), SEEDS if corpus in ("resume", "weibo") else SEEDS[:1]
+    return [
+        measure(work / f"{corpus}-{seed}", data, dataset_name=corpus, seed=seed, **options) for seed in seeds
+    ]
 
 
 def others(work: Path) -> Rows:
     for corpus in ("cmedqaner", "resume", "cmeee", "weibo"):
-        data, seeds = corpora.parts(corpus), SEEDS if corpus == "resume" else SEEDS[:1]
-        yield (
-            corpus,
-            [measure(work / f"{corpus}-{seed}", data, dataset_name=corpus, seed=seed) for seed in seeds],
-        )
+        yield corpus, on_corpus(work, corpus)
+
+
+def bert_characters(work: Path) -> Rows:
+    vectors = {"characters": f"hf:{DEFAULT_ENCODER}"}
+    for corpus in ("cmedqaner", "resume", "weibo"):
+        yield corpus, on_corpus(work / "bert-characters", corpus, vectors=vectors)
 
 
 def nested(work: Path) -> Rows:
@@ -132,7 +144,8 @@ def self_attention(work: Path) -> Rows:
 
 
 TABLES = {
-    table.__name__: table for table in (default, distilled, others, nested, surgical_terms, self_attention)
+    table.__name__: table
+    for table in (default, distilled, others, bert_characters, nested, surgical_terms, self_attention)
 }
 
 

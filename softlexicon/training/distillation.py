@@ -1,4 +1,4 @@
-"""`distill`: small models teach BERT, and BERT teaches the student."""
+"""`distill`: small models teach BERT, and all of them teach the student."""
 
 import logging
 import shutil
@@ -53,8 +53,8 @@ def teacher_recipes(settings: Mapping[str, object], purpose: Mapping[str, object
     return [*[small] * count, large]
 
 
-def train_teachers(material: Material, student: Stage, recipes: list[Recipe]) -> Path:
-    """Train those that are not finished, and give the large one's folder. All share the dev records."""
+def train_teachers(material: Material, student: Stage, recipes: list[Recipe]) -> list[PathLike]:
+    """Train those that are not finished, and give the student's teachers, the large one first."""
     work, (*small_recipes, large_recipe) = student.folder.parent, recipes
     small = [
         Stage(work / f"small-teacher-{number}", recipe, (student.seed + number) % 2**32, start=student.start)
@@ -62,14 +62,11 @@ def train_teachers(material: Material, student: Stage, recipes: list[Recipe]) ->
     ]
     voters = [*student.teachers, *(stage.folder / FINISHED_MODEL for stage in small)]
     large = Stage(work / "large-teacher", large_recipe, student.seed, voters)
-    teacher = large.folder / FINISHED_MODEL
+    teachers = [large.folder / FINISHED_MODEL, *voters]
     waiting = [stage for stage in (*small, large) if not (stage.folder / FINISHED_MODEL).exists()]
-    stages = [*waiting, replace(student, teachers=[teacher])]
-    seconds = expected_seconds(material, stages)
-    each = ", ".join(
-        f"{stage.folder.name} {spoken(time)}" for stage, time in zip(stages, seconds, strict=True)
-    )
-    _tell(f"This will take about {spoken(sum(seconds))} ({each}). If it stops, add --resume.")
+    seconds = expected_seconds(material, [*small, large, replace(student, teachers=teachers)])
+    each = ", ".join(f"{name} {spoken(time)}" for name, time in seconds.items())
+    _tell(f"This will take about {spoken(sum(seconds.values()))} ({each}). If it stops, add --resume.")
     for stage in waiting:
         _tell(f"Training the {stage.folder.name}.")
         pipeline, scores, _ = fit(material, stage)
@@ -82,7 +79,7 @@ def train_teachers(material: Material, student: Stage, recipes: list[Recipe]) ->
         del pipeline
         processes.wait_for_all()
     _tell("Training the student.")
-    return teacher
+    return teachers
 
 
 def save_teacher(teacher: Path, output: PathLike) -> None:

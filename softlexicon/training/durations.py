@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import torch
 
@@ -14,6 +15,7 @@ from softlexicon.training.nesting import layers_needed
 from softlexicon.training.starting import untrained_model
 from softlexicon.training.trainer import make_arguments, steps_per_epoch
 from softlexicon.training.two_cores import core_for_each_direction
+from softlexicon.training.work_folder import FINISHED_MODEL
 from tokenization_lexicon.vocabulary import Vocabulary
 
 TIMED_STEPS = 4
@@ -22,26 +24,29 @@ OVERHEAD = 1.3  # for padding, the optimizer and saving
 VECTOR_PACE = 8e-6  # seconds a character, in a pass of word2vec for each table
 
 
-def expected_seconds(material: Material, stages: Sequence[Stage]) -> list[float]:
-    """Teachers are taken to be as fast as the stage before. This also opens any encoder early."""
+def expected_seconds(material: Material, stages: Sequence[Stage]) -> dict[str, float]:
+    """Give the time of each unfinished stage, by its name. This also opens any encoder early."""
     own, dev = (
         sum(len(each["text"]) for each in part) for part in (material.parts.train, material.parts.dev)
     )
     raw = sum(map(len, material.raw_texts))
-    seconds, teacher_pace = [], 0.0
-    for stage in stages:
-        recipe, pace = stage.recipe, _seconds_a_character(material, stage)
+    paces = {stage.folder / FINISHED_MODEL: _seconds_a_character(material, stage) for stage in stages}
+    seconds = {}
+    for stage, (model, pace) in zip(stages, paces.items(), strict=True):
+        if model.exists():
+            continue
+        recipe = stage.recipe
         arguments = make_arguments(recipe, stage.folder, stage.seed)
         taught = min(raw, recipe.taught_characters) if stage.teachers else 0
         in_epoch = own + min(taught, recipe.teacher_share * own)
         examples = len(list(segments(material.parts.train, recipe.segment_length))) * in_epoch / own
         epochs = recipe.epochs_for(steps_per_epoch(math.ceil(examples), arguments))
         training = epochs * pace * (in_epoch / arguments.world_size + TAGGING_SHARE * dev)
-        teaching = len(stage.teachers) * teacher_pace * TAGGING_SHARE * taught / arguments.world_size
+        teachers_pace = sum(paces.get(Path(teacher), min(paces.values())) for teacher in stage.teachers)
+        teaching = teachers_pace * TAGGING_SHARE * taught / arguments.world_size
         has_vectors = recipe.pretrain_vectors and not stage.start
         vectors = has_vectors * VECTOR_PACE * (own + raw) * passes_over(own + raw, recipe.vector_epochs)
-        seconds.append(OVERHEAD * (training + teaching) + vectors)
-        teacher_pace = pace
+        seconds[stage.folder.name] = OVERHEAD * (training + teaching) + vectors
     return seconds
 
 

@@ -113,7 +113,7 @@ def train(
 
         stage = Stage(work / "student", recipe, seed, teachers, start)
         if distill:
-            stage = replace(stage, teachers=[distillation.train_teachers(material, stage, teacher_recipes)])
+            stage = replace(stage, teachers=distillation.train_teachers(material, stage, teacher_recipes))
         pipeline, scores, epochs = better_of(stage, fit(material, stage), material.parts)
         if processes.is_first():
             with new_folder(output) as folder:

@@ -1,10 +1,9 @@
 """Labelling raw text with one teacher or several."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from statistics import mean
 
 import torch
 from tqdm import tqdm
@@ -14,18 +13,17 @@ from datasets_scripts.files.lines import PathLike
 from datasets_scripts.records import Entity, Record
 from modeling_softlexicon.tags import Span
 from softlexicon.annotation.tagging import tag_records
-from softlexicon.checkpoints.loading import SoftLexiconConfig, load
+from softlexicon.checkpoints.loading import SoftLexiconConfig, SoftLexiconPipeline, load
 from softlexicon.checkpoints.locating import locate
-from softlexicon.checkpoints.opening import EntityFinder
 from softlexicon.training import processes
 from softlexicon.training.starting import pipeline_on
 from softlexicon.training.trainer import has_bfloat16
 from softlexicon.training.work_folder import TEACHERS_LABELS
 
-TIE_SCORE = 0.75
+LEAST_BACKING = 0.3  # the teachers' weighted mean score, with 0 from each that misses the entity
 
 
-def load_teacher(model: PathLike, labels: Collection[str], device: torch.device) -> EntityFinder:
+def load_teacher(model: PathLike, labels: Collection[str], device: torch.device) -> SoftLexiconPipeline:
     teacher = load(model, device="cpu")
     if missing := sorted(set(labels) - set(teacher.model.crf.labels)):
         raise InputError(f"The teacher {model} does not know {', '.join(missing)}. Train it on these labels.")
@@ -38,22 +36,45 @@ def all_nest(models: Sequence[PathLike]) -> bool:
     return all(SoftLexiconConfig.from_pretrained(locate(model)).entity_layers > 1 for model in models)
 
 
+def shares_of(have_encoders: Sequence[bool]) -> list[float]:
+    """Small models err alike, so together they have no more say than those with a pretrained encoder."""
+    kinds = Counter(have_encoders)
+    return [1 / len(kinds) / kinds[has_encoder] for has_encoder in have_encoders]
+
+
+def agreed(opinions: Sequence[Mapping[Span, float]], shares: Sequence[float]) -> list[Span]:
+    """Join the teachers' scored entities of one text. Of two that overlap, the better backed one stays."""
+    backing = defaultdict[Span, float](float)
+    for scores, share in zip(opinions, shares, strict=True):
+        for span, score in scores.items():
+            backing[span] += share * score
+    kept_at = defaultdict[int, list[Span]](list)
+    for span in sorted(backing, key=backing.__getitem__, reverse=True):
+        finders = [scores for scores in opinions if span in scores]
+        if backing[span] <= LEAST_BACKING and len(finders) < len(opinions):
+            continue
+        rivals = {other for place in range(*span[:2]) for other in kept_at[place]}
+        if all(any(rival in scores for scores in finders) for rival in rivals):  # a teacher nests them
+            for place in range(*span[:2]):
+                kept_at[place].append(span)
+    return sorted({span for spans in kept_at.values() for span in spans})
+
+
 def teach(
-    teachers: Sequence[EntityFinder], texts: Sequence[str], labels: Collection[str]
+    teachers: Sequence[SoftLexiconPipeline], texts: Sequence[str], labels: Collection[str]
 ) -> Iterator[list[Span]]:
-    """Yield each text's entities that most teachers find. The scores settle a tie."""
+    shares = shares_of([bool(teacher.model.bert) for teacher in teachers])
     streams = [tag_records(teacher, ({"text": text} for text in texts)) for teacher in teachers]
-    for opinions in tqdm(zip(*streams, strict=True), "Teaching", len(texts), unit=" texts", disable=None):
-        scores = defaultdict[Span, list[float]](list)
-        for entity in (entity for record in opinions for entity in record["entities"]):
-            if entity["label"] in labels:
-                scores[entity["start"], entity["end"], entity["label"]].append(entity["score"])
-        yield [span for span, given in scores.items() if _is_agreed(given, len(teachers))]
-
-
-def _is_agreed(scores: list[float], teachers: int) -> bool:
-    is_tie = 2 * len(scores) == teachers
-    return mean(scores) > TIE_SCORE if is_tie else 2 * len(scores) > teachers
+    for records in tqdm(zip(*streams, strict=True), "Teaching", len(texts), unit=" texts", disable=None):
+        opinions = [
+            {
+                (entity["start"], entity["end"], entity["label"]): entity["score"]
+                for entity in record["entities"]
+                if entity["label"] in labels
+            }
+            for record in records
+        ]
+        yield agreed(opinions, shares)
 
 
 def taught_records(

@@ -5,19 +5,31 @@ import torch
 
 import softlexicon
 from softlexicon.training import distillation, teaching
-from softlexicon.training.teaching import taught_records, teach
+from softlexicon.training.teaching import agreed, shares_of, taught_records
 from tests.support.training import QUICK, same_weights
 
+OUTER, INNER, CROSSING, APART = (0, 4, "X"), (0, 2, "Y"), (3, 6, "X"), (8, 9, "X")
 
-def test_teachers_vote():
-    def teacher(*found):
-        return lambda texts: [
-            [{"start": s, "end": e, "entity_group": "X", "word": "", "score": score} for s, e, score in found]
-        ]
 
-    one, other = teacher((0, 1, 0.5), (2, 3, 0.9), (4, 5, 0.6)), teacher((0, 1, 0.5))
-    assert next(teach([one, other], ["一二三四五"], ["X"])) == [(0, 1, "X"), (2, 3, "X")]
-    assert next(teach([one, other, other], ["一二三四五"], ["X"])) == [(0, 1, "X")]
+@pytest.mark.parametrize(
+    ("opinions", "expected"),
+    [
+        ([{APART: 0.1}], [APART]),
+        ([{APART: 0.1}, {APART: 0.2}], [APART]),
+        ([{APART: 0.7}, {}], [APART]),
+        ([{APART: 0.5}, {}], []),
+        ([{OUTER: 0.8}, {CROSSING: 0.9}], [CROSSING]),
+        ([{OUTER: 0.8}, {INNER: 0.9}], [INNER]),
+        ([{OUTER: 0.8, INNER: 0.7}, {INNER: 0.9}], [INNER, OUTER]),
+    ],
+)
+def test_teachers_agree_by_their_scores(opinions, expected):
+    assert agreed(opinions, shares_of([False] * len(opinions))) == expected
+
+
+def test_bert_has_as_much_say_as_all_the_small_teachers():
+    assert shares_of([True, False, False]) == [0.5, 0.25, 0.25]
+    assert shares_of([True, True]) == shares_of([False, False]) == [0.5, 0.5]
 
 
 def test_labelling_goes_on_from_a_line_that_was_cut(checkpoint, ner, records, tmp_path, monkeypatch):
@@ -46,6 +58,7 @@ def test_a_stopped_distillation_keeps_its_finished_stages(records, tiny_bert, tm
     assert "This will take about" in caplog.text
     student, teacher = (softlexicon.load(tmp_path / name).model.config for name in ("whole", "teacher"))
     assert (student.sequence_encoder, student.bert, teacher.lstm_size) == ("convolutions", None, 8)
+    assert "by 3 teacher" in (tmp_path / "whole/README.md").read_text("utf-8")
     assert teacher.bert and teacher.data_split == student.data_split
 
     stages, fit = [], distillation.fit
