@@ -8,6 +8,7 @@ from torch.nn.functional import normalize
 from transformers import AutoModel, AutoTokenizer
 
 from datasets_scripts.corpus import HUB_PREFIX
+from datasets_scripts.errors import InputError
 from datasets_scripts.files.lines import PathLike
 from modeling_softlexicon.bert_features import character_token_ids
 from modeling_softlexicon.configuration_softlexicon import SoftLexiconConfig
@@ -22,6 +23,8 @@ def is_encoder(source: PathLike) -> bool:
 def encoder_vectors(source: PathLike) -> Vectors:
     """Give the main components of its input vectors, as many as a character has by default."""
     name = os.fspath(source).removeprefix(HUB_PREFIX)
+    if Path(name).is_dir() and not Path(name, "config.json").is_file():
+        raise InputError(f"{name} has no config.json, so it is no encoder. Give one, or a file of vectors.")
     tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     *by_code, unknown, _, _ = character_token_ids(tokenizer, variants="").tolist()
     rows = {chr(code): row for code, row in enumerate(by_code) if row != unknown and chr(code).strip()}

@@ -275,6 +275,8 @@ def test_characters_start_from_an_encoder_that_tagging_does_not_need(records, ti
 def test_a_model_that_is_no_encoder_gives_no_vectors(records, checkpoint, tmp_path):
     with pytest.raises(ValueError, match="one token for each Chinese character"):
         softlexicon.train(records[:20], tmp_path / "model", vectors={"characters": checkpoint})
+    with pytest.raises(ValueError, match="is no encoder"):
+        softlexicon.train(records[:20], tmp_path / "model", vectors={"characters": tmp_path})
 
 
 def test_a_built_lexicon_carries_counts_and_vectors(records, raw_text, tmp_path):
