@@ -45,7 +45,8 @@ def forward_backward(
     width, states, rows = potentials.shape
     alphas, betas, scales = np.zeros_like(potentials), np.zeros_like(potentials), np.zeros((width, rows))
     carried, inverses = np.zeros((states, rows)), np.empty(rows)
-    moves, alphas[:1] = _in_fours(transitions.T, 0.0), 1
+    moves = _in_fours(transitions.T, 0.0)
+    alphas[:1] = 1
     for t in range(width):
         _add_moves(moves, carried, alphas[t])
         for state in range(states):
@@ -58,7 +59,8 @@ def forward_backward(
         for state in range(states):
             for row in range(rows):
                 carried[state, row] = alphas[t, state, row] = alphas[t, state, row] * inverses[row]
-    moves, carried[:] = _in_fours(transitions, 0.0), 0
+    moves = _in_fours(transitions, 0.0)
+    carried[:] = 0
     for t in range(width - 1, -1, -1):
         _add_moves(moves, carried, betas[t])
         for row in range(rows):
@@ -76,7 +78,8 @@ def viterbi(scores: np.ndarray, lengths: np.ndarray, transitions: np.ndarray) ->
     """Give the paths as [rows, width]."""
     width, states, rows = scores.shape
     best, before = np.full_like(scores, -np.inf), np.full((states, rows), -np.inf)
-    moves, best[:1] = _in_fours(transitions.T, -np.inf), 0
+    moves = _in_fours(transitions.T, -np.inf)
+    best[:1] = 0
     for t in range(width):
         for target, (a, b, c, d), (p, q, r, s) in moves:
             for row in range(np.uint64(rows)):

@@ -13,7 +13,6 @@ from softlexicon.training import processes
 from softlexicon.training.durations import expected_seconds, spoken
 from softlexicon.training.fitting import Material, Stage, fit
 from softlexicon.training.recipes import Recipe, make_recipe
-from softlexicon.training.work_folder import FINISHED_MODEL
 
 SMALL_TEACHERS, LARGE_EPOCHS = 3, 3
 # The large teacher takes these of the user's settings, since they are about it or about the machine.
@@ -60,10 +59,10 @@ def train_teachers(material: Material, student: Stage, recipes: list[Recipe]) ->
         Stage(work / f"small-teacher-{number}", recipe, (student.seed + number) % 2**32, start=student.start)
         for number, recipe in enumerate(small_recipes, 1)
     ]
-    voters = [*student.teachers, *(stage.folder / FINISHED_MODEL for stage in small)]
+    voters = [*student.teachers, *(stage.model for stage in small)]
     large = Stage(work / "large-teacher", large_recipe, student.seed, voters)
-    teachers = [large.folder / FINISHED_MODEL, *voters]
-    waiting = [stage for stage in (*small, large) if not (stage.folder / FINISHED_MODEL).exists()]
+    teachers = [large.model, *voters]
+    waiting = [stage for stage in (*small, large) if not stage.model.exists()]
     seconds = expected_seconds(material, [*small, large, replace(student, teachers=teachers)])
     each = ", ".join(f"{name} {spoken(time)}" for name, time in seconds.items())
     _tell(f"This will take about {spoken(sum(seconds.values()))} ({each}). If it stops, add --resume.")
@@ -71,7 +70,7 @@ def train_teachers(material: Material, student: Stage, recipes: list[Recipe]) ->
         _tell(f"Training the {stage.folder.name}.")
         pipeline, scores, _ = fit(material, stage)
         if processes.is_first():
-            with new_folder(stage.folder / FINISHED_MODEL) as folder:
+            with new_folder(stage.model) as folder:
                 pipeline.save_pretrained(folder)
             for checkpoint in stage.folder.glob("checkpoint-*"):
                 shutil.rmtree(checkpoint)

@@ -3,6 +3,8 @@
 import math
 import time
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import torch
@@ -15,7 +17,6 @@ from softlexicon.training.nesting import layers_needed
 from softlexicon.training.starting import untrained_model
 from softlexicon.training.trainer import make_arguments, steps_per_epoch
 from softlexicon.training.two_cores import core_for_each_direction
-from softlexicon.training.work_folder import FINISHED_MODEL
 from tokenization_lexicon.vocabulary import Vocabulary
 
 TIMED_STEPS = 4
@@ -30,12 +31,11 @@ def expected_seconds(material: Material, stages: Sequence[Stage]) -> dict[str, f
         sum(len(each["text"]) for each in part) for part in (material.parts.train, material.parts.dev)
     )
     raw = sum(map(len, material.raw_texts))
-    paces = {stage.folder / FINISHED_MODEL: _seconds_a_character(material, stage) for stage in stages}
-    seconds = {}
-    for stage, (model, pace) in zip(stages, paces.items(), strict=True):
-        if model.exists():
+    paces, seconds = _paces(material, stages), {}
+    for stage in stages:
+        if stage.model.exists():
             continue
-        recipe = stage.recipe
+        recipe, pace = stage.recipe, paces[stage.model]
         arguments = make_arguments(recipe, stage.folder, stage.seed)
         taught = min(raw, recipe.taught_characters) if stage.teachers else 0
         in_epoch = own + min(taught, recipe.teacher_share * own)
@@ -48,6 +48,16 @@ def expected_seconds(material: Material, stages: Sequence[Stage]) -> dict[str, f
         vectors = has_vectors * VECTOR_PACE * (own + raw) * passes_over(own + raw, recipe.vector_epochs)
         seconds[stage.folder.name] = OVERHEAD * (training + teaching) + vectors
     return seconds
+
+
+def _paces(material: Material, stages: Sequence[Stage]) -> dict[Path, float]:
+    """Give each model's seconds a character. The small teachers share a recipe, which is timed once."""
+    paces: dict[Path, float] = {}
+    for _, group in groupby(stages, attrgetter("recipe")):
+        alike = list(group)
+        pace = _seconds_a_character(material, alike[0])
+        paces |= {stage.model: pace for stage in alike}
+    return paces
 
 
 def _seconds_a_character(material: Material, stage: Stage) -> float:

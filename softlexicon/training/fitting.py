@@ -30,7 +30,7 @@ from softlexicon.training.recipes import Recipe
 from softlexicon.training.teaching import all_nest, taught_records
 from softlexicon.training.trainer import RecipeTrainer, make_arguments
 from softlexicon.training.two_cores import core_for_each_direction
-from softlexicon.training.work_folder import last_checkpoint
+from softlexicon.training.work_folder import FINISHED_MODEL, last_checkpoint
 from tokenization_lexicon.vocabulary import Vocabulary
 
 
@@ -51,6 +51,11 @@ class Stage:
     seed: int
     teachers: Sequence[PathLike] = ()
     start: Start | None = None
+
+    @property
+    def model(self) -> Path:
+        """Where a teacher is saved. It exists only once the stage is finished."""
+        return self.folder / FINISHED_MODEL
 
 
 class Fitted(NamedTuple):
